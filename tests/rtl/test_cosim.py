@@ -126,6 +126,20 @@ KINDS = {
         "f(&s, 2);",
         'FILL(bytes); f(&s, round & 3); printf("%u %d ", s.bits, (int)(s.next - bytes));',
     ),
+    "a neighbour that is indexed backwards": (
+        """void f(int16_t* out, const int16_t* in, int n) {
+          for (int i = 0; i < n; i++) out[i] = in[i] - in[i - 1];
+        }
+        int16_t line[48], apart[48];""",
+        "f(apart, line + 1, 2);",
+        "FILL(line); f(line, line + round + 1, round); SHOW(line);",
+    ),
+    "pointers of two widths in one array": (
+        """void f(uint64_t* sums, const uint8_t* bytes) { for (int i = 0; i < 4; i++) sums[i] += bytes[i]; }
+        uint64_t cells[8];""",
+        "f(cells, (uint8_t*)cells + 8);",
+        "FILL(cells); f(cells + 1, (uint8_t*)cells + round); SHOW(cells);",
+    ),
     "exact writes": (
         """void f(uint8_t* out, const uint8_t* in, size_t n) { while (n--) *out++ = ~*in++; }
         uint8_t bytes[100];""",

@@ -214,7 +214,8 @@ def in_place_pairs(program):
 )
 def test_what_works_in_place_and_what_is_independent(trace, body, pairs, independent):
     main = "int main(void) { static int r[16], a[16], b[32]; f(r, a, b + 8, 4); }"
-    program = trace(f"void f(int *r, const int *a, const int *b, size_t n) {{ {body} }}" + main, True).program
+    kernel = f"void f(int r[16], const int a[16], const int *b, size_t n) {{ {body} }}"
+    program = trace(kernel + main, True).program
     assert in_place_pairs(program) == pairs
     assert [loop.proved_independent for loop in program.loops] == [independent]
 

@@ -32,7 +32,8 @@ void bind_boundary(nb::module_& module) {
   { using Bound = Window;
     nb::class_<Bound>(module, "Window").FIELD(name).FIELD(array).FIELD(parameter).FIELD(before).FIELD(bytes)
         .FIELD(offset).FIELD(size_source).FIELD(external).FIELD(is_volatile).FIELD(may_read)
-        .FIELD(may_write).FIELD(always_read).FIELD(always_written).FIELD(in_place).FIELD(symbol); }
+        .FIELD(may_write).FIELD(always_read).FIELD(always_written).FIELD(in_place).FIELD(symbol)
+        .FIELD(word_bytes); }
   { using Bound = Assumption;
     nb::class_<Bound>(module, "Assumption").FIELD(kind).FIELD(place).FIELD(text).FIELD(subject); }
   { using Bound = DesignDefault; nb::class_<Bound>(module, "DesignDefault").FIELD(name).FIELD(value); }

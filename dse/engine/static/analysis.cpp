@@ -74,12 +74,13 @@ Pointees Analysis::sources(const Operand& operand) const {
             .windows = windows_behind(operand.index, kNone)};
   const uint32_t array = parameters.at(operand.index).array;
   if (array == kNone) return {.arrays = {}, .anywhere = true};
-  // The block refuses a call whose pointers are not aligned to their arrays' words.
-  const uint64_t offset = fixed_offsets[operand.index].value_or(code.arrays[array].word_bytes);
-  return {.arrays = {array},
-          .strays = !has_window_[operand.index],
-          .low_bits = offset,
-          .windows = windows_behind(array, operand.index)};
+  Pointees found{.arrays = {array},
+                 .strays = !has_window_[operand.index],
+                 .windows = windows_behind(array, operand.index)};
+  // The driver refuses a call whose pointers are not aligned to their own words.
+  for (const uint32_t window : found.windows) found.low_bits |= code.program.windows[window].word_bytes;
+  found.low_bits = fixed_offsets[operand.index].value_or(found.low_bits);
+  return found;
 }
 
 // A parameter's own, or a global's. A pointer with none, such as an end, may be into any of its array's.

@@ -46,6 +46,7 @@ struct Window {
   bool external = false;    // a global that another file can name
   std::string symbol = {};  // a global's in the file that defines it: "f.s" for a static s inside f
   bool is_volatile = false;
+  uint32_t word_bytes = 1;  // its widest access, of which its pointer must be a multiple
 
   // From its start, in order.
   std::vector<Span> may_read = {};  // outside these, what the caller left there never matters
@@ -58,8 +59,8 @@ struct Window {
   std::vector<uint32_t> in_place = {};
 
   void fields(auto& visit) {
-    visit(name, array, parameter, before, bytes, offset, size_source, external, symbol, is_volatile, may_read,
-          may_write, always_read, always_written, in_place);
+    visit(name, array, parameter, before, bytes, offset, size_source, external, symbol, is_volatile,
+          word_bytes, may_read, may_write, always_read, always_written, in_place);
   }
 };
 

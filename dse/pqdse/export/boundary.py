@@ -57,7 +57,7 @@ def windows_of(program: Program) -> list[Json]:
             "static": each.parameter == NONE and not each.external,
             "bytes": each.bytes,
             "before": each.before,
-            "word_bytes": arrays[each.array].word_bytes,
+            "word_bytes": each.word_bytes,
             "size_from": each.size_source.name.lower(),
             "offset": _index(each.offset),
             "written": bool(each.may_write),

@@ -32,7 +32,7 @@ def meaning_of(status: int, spec: Json) -> str:
     if status & BUS_ERROR:
         broken.append("the memory refused an access")
     if status & MISALIGNED:
-        broken.append("a pointer is not aligned to its array's words")
+        broken.append("a pointer is not aligned to the words that are accessed through it")
     return f"{'; '.join(broken)} (status {status:#x})."
 
 

@@ -71,6 +71,7 @@ class Boundary {
         .external = root.external,
         .symbol = root.symbol,
         .is_volatile = std::ranges::any_of(plan_.reaches, is_volatile),
+        .word_bytes = extent.word_bytes,
         // The prover does not follow the contents of a constant.
         .may_read = spans(root.kind == ArrayKind::Constant ? std::vector{kAnywhere} : proof.may_read),
         .may_write = spans(proof.may_write),

@@ -52,6 +52,32 @@ void spread_sources(Plan& plan, const Proof& proof, const std::vector<uint32_t>&
   }
 }
 
+// From the first byte that every call touches to the last, or to the pointer.
+Interval always_touched(const RootProof& proof) {
+  Interval all{0, -1};
+  for (const auto* runs : {&proof.always_read, &proof.always_written}) {
+    for (const Interval& run : *runs) all = {std::min(all.low, run.low), std::max(all.high, run.high)};
+  }
+  return all;
+}
+
+// If only some calls go below a pointer, and only some reach the end of the window under it, no driver can
+// tell whose the bytes between are. One array serves both.
+void add_undecidable(Overlaps& overlaps, const Plan& plan, const Proof& proof,
+                     const std::vector<Extent>& extents) {
+  for (uint32_t upper = plan.globals; upper < plan.declared; upper++) {
+    const RootProof& proved = proof.roots[upper];
+    if (!extents[upper].descends || (proved.reach && always_touched(proved).low <= proved.reach->low))
+      continue;
+    for (uint32_t lower = plan.globals; lower < plan.declared; lower++) {
+      const Extent& extent = extents[lower];
+      const bool certain = extent.source == SizeSource::Declaration || extent.source == SizeSource::User ||
+                           always_touched(proof.roots[lower]).high + 1 >= extent.after;
+      if (lower != upper && extent.used && !certain) overlaps[std::minmax(lower, upper)] = false;
+    }
+  }
+}
+
 // The driver parts two windows that meet at the upper one's pointer, or at the lowest byte that it always
 // touches. A traced call that crosses that border needs them in one array, though no byte is touched twice.
 void add_contested(Overlaps& overlaps, const Plan& plan, const Proof& proof,
@@ -60,10 +86,7 @@ void add_contested(Overlaps& overlaps, const Plan& plan, const Proof& proof,
     if (lower.pointer + extents[lower.root].after <= upper.pointer - extents[upper.root].before) return;
     // Which objects are neighbours is up to the linker, and must not shape the hardware.
     if (lower.has_object() && lower.pointer + lower.object_high <= upper.pointer) return;
-    Wide border = 0;
-    for (const auto* runs : {&proof.roots[upper.root].always_read, &proof.roots[upper.root].always_written}) {
-      for (const Interval& run : *runs) border = std::min(border, run.low);
-    }
+    const Wide border = always_touched(proof.roots[upper.root]).low;
     if (upper.low < border || lower.high > Wide{upper.pointer - lower.pointer} + border)
       overlaps.try_emplace(std::minmax(lower.root, upper.root), true).first->second &=
           lower.pointer == upper.pointer;
@@ -194,6 +217,7 @@ Trace finish_trace(Plan plan, std::vector<RecordedCall> calls, const Sizes& size
 
   const std::vector<Extent> extents = choose_sizes(plan, calls, proof, sizes);
   if (plan.flatten) {
+    add_undecidable(overlaps, plan, proof, extents);
     for (const RecordedCall& call : calls) add_contested(overlaps, plan, proof, extents, call);
   }
   const Groups groups = group_roots(plan, proof, overlaps, extents);

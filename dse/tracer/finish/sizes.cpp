@@ -68,7 +68,8 @@ Extent extent_of(const Root& root, const Seen& seen, Interval reach, std::option
       given ? Side{*given, SizeSource::User} : proved_or_passed(reach.high + 1, seen.object_after, seen);
   if (given && seen.touched_before == 0 && before.source != SizeSource::Proof) before = {0, SizeSource::User};
   const uint64_t words = (before.bytes + seen.widest_access - 1) / seen.widest_access;
-  return {words * seen.widest_access, after.bytes, std::max(before.source, after.source), true};
+  const bool descends = before.bytes > 0 && (before.source == SizeSource::Proof || seen.touched_before > 0);
+  return {words * seen.widest_access, after.bytes, std::max(before.source, after.source), true, descends};
 }
 
 void check_sizes(const Plan& plan, const std::vector<Seen>& seen, const Sizes& sizes) {
@@ -115,6 +116,7 @@ std::vector<Extent> choose_sizes(const Plan& plan, const std::vector<RecordedCal
     extents.push_back(extent_of(root, seen[id], reach.value_or(Interval{0, -1}),
                                 given == sizes.end() ? std::nullopt : std::optional(given->second)));
   }
+  for (size_t id = 0; id < extents.size(); id++) extents[id].word_bytes = seen[id].widest_access;
   return extents;
 }
 

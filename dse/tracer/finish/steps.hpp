@@ -14,7 +14,9 @@ struct Extent {
   uint64_t before = 0;
   uint64_t after = 0;
   SizeSource source = SizeSource::Declaration;
-  bool used = false;  // the kernel can access it
+  bool used = false;        // the kernel can access it
+  bool descends = false;    // the code or the trace goes below the pointer, not just a bound
+  uint32_t word_bytes = 1;  // the widest access
 
   uint64_t bytes() const { return before + after; }
 };
