@@ -18,25 +18,26 @@ _STORAGE = {name: Storage[kind.storage] for name, kind in MEMORY_KINDS.items()}
 _RESIDENCES = {"host": Residence.HostCache, "dram": Residence.Dram, "accelerator": Residence.Accelerator}
 _BANK_MAPS = {"cyclic": BankMap.Cyclic, "block": BankMap.Block, "xor": BankMap.Xor}
 _DATAPATH_ONLY = ("unroll", "pipelining", "clock_ns", "schedule")
+_PLAIN = len(PARAMETERS)  # a longer point narrows some to a loop or an array
 _datapath_values = itemgetter(*_DATAPATH_ONLY, "memory")
 _memory_values = itemgetter(*(name for name in PARAMETERS if name not in _DATAPATH_ONLY))
 
 
 def _narrowed(point: Point) -> tuple[Any, ...]:
-    return tuple(item for item in point.items() if "." in item[0]) if len(point) > len(PARAMETERS) else ()
+    return tuple(item for item in point.items() if "." in item[0])
 
 
 def datapath_settings(point: Point) -> tuple[Any, ...]:
-    return _datapath_values(point), _narrowed(point)
+    return _datapath_values(point), len(point) > _PLAIN and _narrowed(point)
 
 
 def memory_settings(point: Point) -> tuple[Any, ...]:
-    return _memory_values(point), _narrowed(point)
+    return _memory_values(point), len(point) > _PLAIN and _narrowed(point)
 
 
 def check_targets(kernel: str, program: _engine.Program, point: Point) -> None:
     """Refuse unroll.X and its like unless the kernel has a loop or array X."""
-    if not _narrowed(point):
+    if len(point) == _PLAIN:
         return
     names = {
         "loop": [loop.label for loop in program.loops],

@@ -18,6 +18,21 @@ _ADDER, _MULTIPLIER, _BITWISE, _SHIFTER, _FIRST_FLOAT = (
 REGISTER_BITS = 32
 
 
+class Accesses(NamedTuple):
+    cache_loads: int
+    cache_stores: int
+    translations: int
+    reads: Sequence[int]  # by array
+    writes: Sequence[int]
+
+    @classmethod
+    def of(cls, outcome: _engine.Outcome) -> "Accesses":
+        traffic = outcome.traffic
+        return cls(
+            traffic.cache_loads, traffic.cache_stores, traffic.translations, outcome.reads, outcome.writes
+        )
+
+
 class MemoryBill(NamedTuple):
     """A design's caches and scratchpads. Arrays held in registers count as logic instead."""
 
@@ -35,14 +50,13 @@ class MemoryBill(NamedTuple):
         same_scratchpads = self.scratchpads == other.scratchpads
         return self.area_um2 < other.area_um2 and same_scratchpads and all(map(le, mine, theirs))
 
-    def energy_pj(self, outcome: _engine.Outcome) -> float:
+    def energy_pj(self, accesses: Accesses) -> float:
+        loads, stores, translations, reads, writes = accesses
         energy = 0.0
         if self.cache:
-            traffic = outcome.traffic
-            energy = traffic.cache_loads * self.cache.read_pj + traffic.cache_stores * self.cache.write_pj
-            energy += traffic.translations * self.tlb.read_pj
+            energy = loads * self.cache.read_pj + stores * self.cache.write_pj
+            energy += translations * self.tlb.read_pj
         if self.scratchpads:
-            reads, writes = outcome.reads, outcome.writes
             energy += sum(
                 reads[at] * bank.read_pj + writes[at] * bank.write_pj for at, bank in self.scratchpads
             )
@@ -95,6 +109,39 @@ def logic_bill(logic: _engine.Logic, register: _engine.RegisterPrice) -> LogicBi
     return LogicBill(area, leakage, logic.energy_pj, logic.counts, bits)
 
 
+class Work:
+    """A schedule and its logic, which several memories may share. `details` adds or replaces columns."""
+
+    def __init__(
+        self, outcome: _engine.Outcome, logic: LogicBill, clock_ns: float, details: Result, *, cached: bool
+    ) -> None:
+        area, leakage, switching_pj, counts, bits = logic
+        traffic = outcome.traffic
+        self.cycles, self.clock_ns = outcome.cycles, clock_ns
+        self.latency_ns = self.cycles * clock_ns
+        self.logic = Share(area, leakage, switching_pj + leakage * self.latency_ns)
+        self.accesses = Accesses.of(outcome)
+        self.columns: Result = {
+            "multipliers": counts[_MULTIPLIER],
+            "adders": counts[_ADDER],
+            "bitwise": counts[_BITWISE],
+            "shifters": counts[_SHIFTER],
+            "float_units": sum(counts[_FIRST_FLOAT:]),
+            "registers": -(-bits // REGISTER_BITS),
+            "cache_accesses": traffic.cache_loads + traffic.cache_stores + traffic.completions
+            if cached
+            else None,
+            "cache_misses": traffic.cache_misses + traffic.completions if cached else None,
+            "limited_by": _LIMITS[outcome.limit],
+            **details,
+        }
+
+    def beside(self, bill: MemoryBill, gate_um2: float) -> Result:
+        energy_pj = bill.energy_pj(self.accesses) + bill.leakage_mw * self.latency_ns
+        memory = Share(bill.area_um2, bill.leakage_mw, energy_pj)
+        return simulated(self.cycles, self.clock_ns, self.logic, memory, gate_um2, self.columns)
+
+
 def priced_result(
     outcome: _engine.Outcome,
     logic: LogicBill,
@@ -103,28 +150,5 @@ def priced_result(
     clock_ns: float,
     details: Result,
 ) -> Result:
-    """Each figure grows with every count in `outcome`. `details` adds to the columns, or replaces some."""
-    fu_area, fu_leakage, switching_pj, counts, bits = logic
-    traffic, cycles = outcome.traffic, outcome.cycles
-    latency_ns = cycles * clock_ns
-    return simulated(
-        cycles,
-        clock_ns,
-        Share(fu_area, fu_leakage, switching_pj + fu_leakage * latency_ns),
-        Share(bill.area_um2, bill.leakage_mw, bill.energy_pj(outcome) + bill.leakage_mw * latency_ns),
-        technology.gate_um2,
-        {
-            "multipliers": counts[_MULTIPLIER],
-            "adders": counts[_ADDER],
-            "bitwise": counts[_BITWISE],
-            "shifters": counts[_SHIFTER],
-            "float_units": sum(counts[_FIRST_FLOAT:]),
-            "registers": -(-bits // REGISTER_BITS),
-            "cache_accesses": traffic.cache_loads + traffic.cache_stores + traffic.completions
-            if bill.cache
-            else None,
-            "cache_misses": traffic.cache_misses + traffic.completions if bill.cache else None,
-            "limited_by": _LIMITS[outcome.limit],
-            **details,
-        },
-    )
+    """Each figure grows with every count in `outcome`."""
+    return Work(outcome, logic, clock_ns, details, cached=bool(bill.cache)).beside(bill, technology.gate_um2)

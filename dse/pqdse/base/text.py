@@ -71,8 +71,9 @@ def _csv_cell(value: object) -> str:
 
 
 def _csv_cells(column: Sequence[object]) -> Iterator[str]:
-    cells = {value: _csv_cell(value) for value in set(column)}
-    return map(cells.__getitem__, column)
+    values = set(column)
+    cell = repr if set(map(type, values)) <= {int, float} else _csv_cell
+    return map(dict(zip(values, map(cell, values), strict=True)).__getitem__, column)
 
 
 def write_csv(stream: TextIO, columns: Sequence[str], rows: Iterable[Iterable[object]]) -> None:

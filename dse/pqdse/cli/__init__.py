@@ -3,6 +3,7 @@
 Only the chosen command's module is imported: start-up time counts in every short `pqdse eval`.
 """
 
+import gc
 import os
 import signal
 import sys
@@ -87,9 +88,11 @@ def _stop(message: str, status: int) -> NoReturn:
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # by default, importing alone is interrupted hundreds of times
     cast("TextIOWrapper", sys.stdout).reconfigure(encoding="utf-8")  # whatever the locale
     try:
         _dispatch(sys.argv[1:])
+        gc.freeze()  # spares the collections that Python makes as it exits
     except BrokenPipeError:  # the reader, such as `head`, has all that it wants
         os._exit(128 + signal.SIGPIPE)
     except KeyboardInterrupt:

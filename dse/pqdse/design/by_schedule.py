@@ -63,6 +63,8 @@ class BySchedule(Model):
         self, points: Sequence[Point], ask: Callable[[Model, Sequence[Point], Sequence[int]], list[T]]
     ) -> list[T]:
         """`ask` gets each model, its points and their positions. The answers are put in order."""
+        if len(self.models) == 1:
+            return ask(next(iter(self.models.values())), points, range(len(points)))
         groups: dict[object, list[int]] = {}
         for position, point in enumerate(points):
             groups.setdefault(point["schedule"], []).append(position)

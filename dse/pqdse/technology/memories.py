@@ -47,6 +47,7 @@ class PriceTable:
         self._tree: Tree = {}
         self._known: dict[tuple[int, ...], MemoryPrice] = {}
         self.measured = _read(path, axes)
+        self._smallest = list({shape[:-1]: shape for shape in sorted(self.measured, reverse=True)}.values())
         for shape, price in self.measured.items():
             level = self._tree
             for value in shape[:-1]:
@@ -71,7 +72,7 @@ class PriceTable:
         A law through two noisy rows, continued over several octaves, can undercut them by far.
         """
         places = [place for place, axis in enumerate(self._axes) if axis.adds_area]
-        for row in self.measured:
+        for row in self._smallest:
             if row[-1] <= shape[-1] and all(row[at] >= shape[at] for at in places):
                 return
         for place in places:

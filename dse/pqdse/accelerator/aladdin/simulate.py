@@ -10,7 +10,7 @@ from pqdse.accelerator.aladdin.matching import Directives
 from pqdse.accelerator.aladdin.recording import read_recording
 from pqdse.accelerator.aladdin.summary import Summary
 from pqdse.accelerator.native_design import memory_design, priced_datapath
-from pqdse.accelerator.pricing import REGISTER_BITS, MemoryBill, memory_bill
+from pqdse.accelerator.pricing import REGISTER_BITS, Accesses, MemoryBill, memory_bill
 from pqdse.base.messages import tell
 from pqdse.design.defaults import ALADDIN_TECHNOLOGY
 from pqdse.design.point import DEFAULTS
@@ -106,7 +106,7 @@ def _summary(
             bits += 8 * shape.bytes
             energy += (reads + writes) * 8 * shape.word_bytes * bit.energy_pj
     latency = outcome.cycles * datapath.clock_ns
-    fu_dynamic, mem_dynamic = energy / latency, bill.energy_pj(outcome) / latency
+    fu_dynamic, mem_dynamic = energy / latency, bill.energy_pj(Accesses.of(outcome)) / latency
     fu_leakage = logic.leakage_mw + bits * bit.leakage_mw
     fu_area = logic.area_um2 + bits * bit.area_um2
     return Summary(

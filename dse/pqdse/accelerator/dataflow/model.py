@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, cast
 
 from pqdse import _engine
 from pqdse.accelerator import native_design
-from pqdse.accelerator.pricing import MemoryBill, logic_bill, memory_bill, priced_result
+from pqdse.accelerator.pricing import MemoryBill, Work, logic_bill, memory_bill
 from pqdse.accelerator.traced_model import ALADDIN_PARAMETERS, TracedModel
 from pqdse.design.model import COLD, Bound, Capability, Start
 from pqdse.design.point import Point
@@ -140,14 +140,26 @@ class DataflowModel(TracedModel):
         rows: list[Result] = [{}] * len(points)
         for datapath, batch in self._batches(points).items():
             design = self.native_datapath(datapath)
-            outcomes = engine(design, [memory.design for memory in batch], self.native_start(start))
-            for (memory, positions), outcome in zip(batch.items(), outcomes, strict=True):
-                logic = logic_bill(outcome.logic, design.register_bit)
-                details = self.call_details(outcome.cycles, datapath.clock_ns, memory.constant_time)
-                row = priced_result(outcome, logic, memory.bill, self.technology, datapath.clock_ns, details)
-                for position in positions:
+            memories = list(batch)
+            twins = self.simulator.twins(design, [memory.design for memory in memories])
+            firsts = list(dict.fromkeys(twins))
+            outcomes = engine(design, [memories[first].design for first in firsts], self.native_start(start))
+            works = {
+                first: self._work(outcome, design, memories[first])
+                for first, outcome in zip(firsts, outcomes, strict=True)
+            }
+            for twin, (memory, positions) in zip(twins, batch.items(), strict=True):
+                row = works[twin].beside(memory.bill, self.technology.gate_um2)
+                row["constant_time"] = memory.constant_time
+                rows[positions[0]] = row
+                for position in positions[1:]:
                     rows[position] = row.copy()
         return rows
+
+    def _work(self, outcome: _engine.Outcome, design: _engine.DatapathDesign, memory: _Memory) -> Work:
+        details = self.call_details(outcome.cycles, design.clock_ns, memory.constant_time)
+        logic = logic_bill(outcome.logic, design.register_bit)
+        return Work(outcome, logic, design.clock_ns, details, cached=bool(memory.bill.cache))
 
 
 def _remember(known: dict[Hashable, Any], key: Hashable, value: object) -> None:
