@@ -1,12 +1,16 @@
 """Narrowing a run, and setting two runs side by side."""
 
+from collections.abc import Mapping
 from dataclasses import fields, replace
 from typing import Any
 
 import pandas as pd
 
 from pqdse.base.errors import InputError, suggest
+from pqdse.base.messages import tell
 from pqdse.design.parameters import is_parameter, parse_value
+from pqdse.explore.revive import with_all
+from pqdse.results.columns import FAMILY_PARAMETERS
 from pqdse.results.pareto import OBJECTIVES, hypervolume
 from pqdse.results.picks import require, run_front, within
 from pqdse.results.run import Run, simulated
@@ -20,6 +24,34 @@ def _listed(values: Any) -> list[Any]:
     return list(values) if isinstance(values, list | tuple | set | range) else [values]
 
 
+def _matching(run: Run, columns: Mapping[str, Any]) -> pd.DataFrame:
+    points = run.points
+    for name, values in columns.items():
+        if name not in points:
+            raise InputError(f"The run has no column '{name}'. {suggest(name, points.columns)}")
+        wanted = [parse_value(name, value) if is_parameter(name) else value for value in _listed(values)]
+        if name == "kernel":
+            for kernel in wanted:
+                require("kernel", str(kernel), run.points["kernel"])
+        points = points[points[name].isin(wanted)]
+    return points
+
+
+def _with_contenders(run: Run, max_power: float | None, columns: Mapping[str, Any]) -> Run:
+    if "study" not in run.manifest or isinstance(run, LimitedRun):
+        return run
+    chosen = _matching(run, columns).index
+    if max_power is None and all(
+        name.partition(".")[0] in FAMILY_PARAMETERS for name in filter(is_parameter, columns)
+    ):
+        return run
+    try:
+        return with_all(run, chosen)
+    except InputError as error:  # a run of another release must still open
+        tell(f"The selection has no results for its pruned designs: {error}")
+        return run
+
+
 def select(
     run: Run,
     *,
@@ -31,17 +63,10 @@ def select(
 ) -> Run:
     """The part of a run within the limits whose points have the given value, or one of the given values.
 
-    Its whole-workload rows are those that a study of just these points would have.
+    It is what a study of just these points would give, so pruned points that could now win are simulated.
     """
-    points = without_limits(run).points
-    for name, values in columns.items():
-        if name not in points:
-            raise InputError(f"The run has no column '{name}'. {suggest(name, points.columns)}")
-        wanted = [parse_value(name, value) if is_parameter(name) else value for value in _listed(values)]
-        if name == "kernel":
-            for kernel in wanted:
-                require("kernel", str(kernel), run.points["kernel"])
-        points = points[points[name].isin(wanted)]
+    run = _with_contenders(run, max_power, columns)
+    points = _matching(without_limits(run), columns)
     system, profile, confirmed = run.system.reset_index(drop=True), run.profile, run.confirmed
     if workload is not None:
         for name in _listed(workload):

@@ -3,7 +3,6 @@
 import pytest
 
 import pqdse
-from pqdse.explore.revive import with_all_if_cheap
 from pqdse_analytics import recommend, select
 
 SOURCE = """#include <stdint.h>
@@ -59,7 +58,7 @@ def test_pruning_changes_no_recommendation(pruned, whole):
 
 def test_a_narrowed_run_recommends_what_the_narrowed_study_does(run, pruned):
     narrowed = run("narrowed", space=SPACE | {"memory": "cache", "cache_ports": 1}, prune=False)
-    found = recommend(select(with_all_if_cheap(pruned), memory="cache", cache_ports=1))
+    found = recommend(select(pruned, memory="cache", cache_ports=1))
     assert found[FIGURES].to_dict() == recommend(narrowed)[FIGURES].to_dict()
 
 

@@ -58,21 +58,25 @@ def with_rivals(
     return _revived(run, pruned, prepare(reopen(run), all_cores()))
 
 
-def with_all(run: Run) -> Run:
-    """The run, with results for every pruned point, whatever they cost. Nothing is stored."""
-    pruned = run.points[run.points["status"] == "pruned"]
+def with_all(run: Run, among: "pd.Index[int] | None" = None) -> Run:
+    """The run, with results for all pruned points or those rows, whatever they cost. Nothing is stored."""
+    points = run.points if among is None else run.points.loc[among]
+    pruned = points[points["status"] == "pruned"]
     if pruned.empty:
         return run
     tell(f"Simulating {len(pruned):,} pruned designs.")
     return _revived(run, pruned, prepare(reopen(run), all_cores()))
 
 
-def with_all_if_cheap(run: Run, prepared: Prepared | None = None) -> Run:
-    """For the report, which cannot simulate, and whose filters may exclude any design."""
+def with_all_if_cheap(run: Run, prepared: Prepared | None = None, *, bounded_here: bool = False) -> Run:
+    """For the report, which cannot simulate, and whose filters may exclude any design.
+
+    A static point's bound is its result, so if `prepared` found the bounds those results wait in it.
+    """
     pruned = run.points[run.points["status"] == "pruned"]
     operations = pruned["kernel"].astype(str).map(run.manifest.get("operations", {})).astype(float)
     costs = operations + _OPERATIONS_OF_ANY_POINT
-    costs = costs.mask(pruned["schedule"] == "static", costs * _STATIC_COST)
+    costs = costs.mask(pruned["schedule"] == "static", 0 if bounded_here else costs * _STATIC_COST)
     if pruned.empty or not costs.sum(skipna=False) <= _CHEAP_OPERATIONS:
         return run
     try:
@@ -93,4 +97,6 @@ def _revived(run: Run, pruned: pd.DataFrame, prepared: Prepared) -> Run:
         found = simulate_beside(model, sibling, listed).set_axis(rows.index)
         tables.append(found.assign(**{name: rows[name] for name in kept}))
     run = replace(run, points=pd.concat(tables).loc[run.points.index])
-    return replace(run, system=recombined(run, prepared.timelines))
+    workloads = set(run.system.get("workload", ()))  # a narrowed run has fewer than its study
+    timelines = [each for each in prepared.timelines if each.workload in workloads]
+    return replace(run, system=recombined(run, timelines))

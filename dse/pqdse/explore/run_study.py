@@ -54,7 +54,8 @@ def execute(
             Parts(folder, key).merge()
         run = results.load(folder)
         if write_report:
-            write_report(with_all_if_cheap(run, prepared), folder / results.REPORT)
+            whole = with_all_if_cheap(run, prepared, bounded_here=isinstance(pool, ThreadPool))
+            write_report(whole, folder / results.REPORT)
     return run
 
 

@@ -99,7 +99,10 @@ def test_pruned_and_failed_points_are_accounted_for(opened, make_run, pruned):
     assert "1 point failed" in page.inner_text(".notice")
     assert page.limit("area", 0.001).inner_text("#passing") == "0 of 90 points"
     page.toggle("cache_ports", "1")
+    page.limit("area", "")
     assert "--exact" in page.inner_text("main")
+    assert page.picks() == []
+    assert "cannot choose" in page.inner_text("#answer")
 
 
 @pytest.mark.slow
@@ -151,6 +154,7 @@ def test_a_run_of_over_40_000_points_is_thinned_but_keeps_every_front_point(open
     assert "random part" in page.inner_text(".notice")
     page.get_by_label("unroll to").select_option("4")
     assert set(page.rows("sensitivity-latency_ns").query("title == 'unroll'")["value"]) == set("1234")
+    assert page.picks() == []
 
 
 @pytest.mark.parametrize(("size", "status"), [(0, "simulated"), (1, "simulated"), (2, "failed")])

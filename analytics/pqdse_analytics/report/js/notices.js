@@ -1,7 +1,7 @@
 // What the reader must know before trusting the page.
 
 import { sum } from "./collections.js";
-import { facts, hasResults } from "./data.js";
+import { facts } from "./data.js";
 import { box } from "./dom.js";
 import { weightOf } from "./view.js";
 import { counted, whole } from "./wording.js";
@@ -11,9 +11,7 @@ const exactPage = () => [box("code", "pqdse report DIR --exact"), " writes a pag
 
 export function notices(view, unknownSettings) {
   const failed = countOf(view, (row) => row.status === "failed");
-  const unknown = view.undoesPruning
-    ? countOf(view, (row) => row.outcome === "pruned: dominated" && !hasResults(row))
-    : 0;
+  const thinned = facts.shown < facts.total;
   const texts = [
     !facts.complete &&
       "This run is unfinished. The page shows only the points that were simulated so far, and every choice on it may change. Run the study again to resume it.",
@@ -22,14 +20,15 @@ export function notices(view, unknownSettings) {
     ),
     failed > 0 &&
       `${counted(failed, "point")} failed, and no choice here takes them into account. The last section has the reasons.`,
-    facts.shown < facts.total && [
-      `This page holds every point of every front and a random part of the rest: ${whole(facts.shown)} of ${whole(facts.total)} points. Under a filter, counts are estimates and the best design may be missing. `,
+    thinned && [
+      `This page holds every point of every front and a random part of the rest: ${whole(facts.shown)} of ${whole(facts.total)} points. Under a filter, counts are estimates. `,
       exactPage(),
     ],
-    unknown > 0 && [
-      `The best within these filters may be among ${counted(unknown, "pruned design")}, which lost to others that the filters may exclude. `,
-      exactPage(),
-    ],
+    !thinned &&
+      view.kernels.some(({ undecided }) => undecided) && [
+        "The best within these filters may be a pruned design, which lost to others that they exclude. ",
+        exactPage(),
+      ],
     view.filtered &&
       facts.workloads.length > 0 &&
       !facts.timelines.length &&

@@ -30,7 +30,7 @@ export function describeFilters(filters) {
 
 // A kernel's `rows` have the chosen parameters, and its `designs` have results within the limits too. Designs
 // whose data arrive for nothing compete only with their like: the others are `comparable`, and those of them
-// within the limits are `ranked`.
+// within the limits are `ranked`. It is `undecided` if the page lacks designs that could win.
 function narrowKernel(kernel, gains, narrowed, withinLimits) {
   const rows = kernel.rows.filter((point) => narrowed.every(([name, chosen]) => chosen.has(point[name])));
   const simulated = rows.filter(hasResults);
@@ -54,13 +54,21 @@ export function applyFilters(filters) {
     design.power_mw <= limits.power &&
     (!filters.constantTime || design.constant_time);
   const narrowed = [...filters.values].filter(([, chosen]) => chosen.size);
+  const filtered = describeFilters(filters).length > 0;
+  // What prunes a design is no larger and, if that one is, constant-time. Other filters can part the two.
+  const undoesPruning = limits.power < Infinity || narrowed.some(([name]) => !facts.prunedWithin.includes(name));
+  // A thinned page has the fronts of cold calls, which a limit on area only cuts short.
+  const leavesFronts = undoesPruning || narrowed.length > 0 || filters.constantTime;
+  const lacksRivals = ({ rows, gains }) =>
+    (undoesPruning && rows.some((row) => row.outcome === "pruned: dominated" && !hasResults(row))) ||
+    (facts.shown < facts.total && (gains.length ? filtered : leavesFronts));
   const shown = [...kernels.values()].flatMap((kernel) => {
     const gains = kernel.gains.filter(({ workload }) => admits(filters.workloads, workload));
     if (!admits(filters.kernels, kernel.name) || (filters.workloads.size && !gains.length)) return [];
-    return [narrowKernel(kernel, gains, narrowed, withinLimits)];
+    const within = narrowKernel(kernel, gains, narrowed, withinLimits);
+    return [{ ...within, undecided: lacksRivals(within) }];
   });
   const workloads = facts.workloads.filter((name) => admits(filters.workloads, name));
-  const filtered = describeFilters(filters).length > 0;
   return {
     kernels: shown,
     workloads,
@@ -68,8 +76,6 @@ export function applyFilters(filters) {
     sets: setsWithin(shown, workloads, limits, filtered),
     filtered,
     limited: filters.constantTime || limits.area < Infinity || limits.power < Infinity,
-    // What prunes a design is no larger and, if that one is, constant-time. Other filters can part the two.
-    undoesPruning: limits.power < Infinity || narrowed.some(([name]) => !facts.prunedWithin.includes(name)),
   };
 }
 

@@ -50,3 +50,5 @@ export const setParameters = (point, parameters = kernels.get(point.kernel).swep
   parameters.filter(({ name }) => point[name] !== null);
 export const phrases = (point) => setParameters(point).map((p) => p.phrases[p.values.indexOf(point[p.name])]);
 export const designText = (point) => phrases(point).join(", ");
+
+export const UNDECIDED = "This page cannot choose under these filters: it lacks designs that could win.";

@@ -23,7 +23,7 @@ export const pays = (kernel, gains) => kernel.comparable.some((design) => beatsS
 export function rank(kernel, gains) {
   const wins = (design) => beatsSoftware(gains.byDesign.get(design));
   const front = paretoFront(gains && pays(kernel, gains) ? kernel.ranked.filter(wins) : kernel.ranked, objectivesOf);
-  return { front, picks: front.length ? choose(front) : undefined };
+  return { front, picks: front.length && !kernel.undecided ? choose(front) : undefined };
 }
 
 export function recommend(options) {

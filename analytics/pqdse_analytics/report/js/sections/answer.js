@@ -5,7 +5,7 @@ import { facts } from "../data.js";
 import { anchor, box, element, link, section, stats } from "../dom.js";
 import { pays, rank, recommend } from "../rules/picks.js";
 import { openDesigns } from "../state.js";
-import { costs, phrases, RESULTS, times, whole } from "../wording.js";
+import { costs, phrases, RESULTS, times, UNDECIDED, whole } from "../wording.js";
 
 const NO_GAIN = "No design within the filters beats software.";
 
@@ -36,8 +36,12 @@ function recommendedSet(title, chosen, workloads) {
   ];
 }
 
+const isUndecided = (view, workloads) =>
+  view.kernels.some(({ undecided, gains }) => undecided && gains.some(({ workload }) => workloads.includes(workload)));
+
 function workloadAnswer(workload, view) {
   const title = box("h3", workload);
+  if (isUndecided(view, [workload])) return card(".none", workload, title, box("p", UNDECIDED));
   const loses = (kernel) =>
     kernel.comparable.length > 0 && kernel.gains.some((gains) => gains.workload === workload && !pays(kernel, gains));
   const losers = view.kernels.filter(loses).map(({ name }) => name);
@@ -65,6 +69,7 @@ function sharedAnswer(view) {
       ? "One set for all workloads"
       : `One set for these ${view.workloads.length} workloads`,
   );
+  if (isUndecided(view, view.workloads)) return card(".none", facts.allWorkloads, title, box("p", UNDECIDED));
   const result = view.workloads.length > 1 && recommend(view.sets.get(facts.allWorkloads) ?? []);
   if (result) return card(".shared", facts.allWorkloads, recommendedSet(title, result.chosen, view.workloads));
   const reason =
@@ -79,7 +84,8 @@ function sharedAnswer(view) {
 function kernelAnswer(kernel) {
   const title = box("h3", kernel.name);
   const point = rank(kernel).picks?.balanced;
-  if (!point) return box("div.card.answer.none", title, box("p", "No simulated design is within the filters."));
+  const reason = kernel.undecided ? UNDECIDED : "No simulated design is within the filters.";
+  if (!point) return box("div.card.answer.none", title, box("p", reason));
   return element(
     "div.card.answer",
     anchor("knee", kernel.name),

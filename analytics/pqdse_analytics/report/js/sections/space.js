@@ -6,7 +6,7 @@ import { facts } from "../data.js";
 import { anchor, box, chip, element, link, section, table } from "../dom.js";
 import { beatsSoftware, PICKS, pays, rank } from "../rules/picks.js";
 import { compare, state, update } from "../state.js";
-import { counted, designText, RESULTS, times, whole } from "../wording.js";
+import { counted, designText, RESULTS, times, UNDECIDED, whole } from "../wording.js";
 
 function spaceRows(designs, gains, { front, picks }, metric) {
   const onFront = new Set(front);
@@ -62,6 +62,11 @@ function picksTable(gains, picks) {
   ];
 }
 
+function whyNoPicks({ undecided, ranked }) {
+  if (undecided) return UNDECIDED;
+  return `No simulated design ${ranked.length ? "within the filters beats software" : "is within the filters"}.`;
+}
+
 function spaceCard(kernel) {
   const { name, ranked: designs } = kernel;
   const unlike = kernel.designs.length - designs.length;
@@ -76,7 +81,7 @@ function spaceCard(kernel) {
     "span.muted",
     ` · ${whole(ranked.front.length)} of ${whole(designs.length)} simulated designs on the front`,
   );
-  const loses = gains && designs.length > 0 && !pays(kernel, gains);
+  const loses = gains && designs.length > 0 && !kernel.undecided && !pays(kernel, gains);
   const where = gains ? `${name} in ${gains.workload}` : name;
   const plot = (cost, metric) =>
     chart(`design-space-${cost}`, `${where}: latency and ${cost}`, 310, () =>
@@ -96,14 +101,7 @@ function spaceCard(kernel) {
         "p.muted",
         `Left out: ${counted(unlike, "design")} whose data arrive for nothing, as a scratchpad's do. Filter by memory to compare those with each other.`,
       ),
-    ranked.picks
-      ? picksTable(gains, ranked.picks)
-      : box(
-          "p.muted",
-          designs.length
-            ? "No simulated design within the filters beats software."
-            : "No simulated design is within the filters.",
-        ),
+    ranked.picks ? picksTable(gains, ranked.picks) : box("p.muted", whyNoPicks(kernel)),
   );
 }
 
