@@ -178,6 +178,17 @@ def test_a_program_prints_with_the_rtl_what_it_prints_alone(kind, tmp_path):
     assert done.calls >= 20
 
 
+@pytest.mark.slow
+def test_a_late_reply_of_the_cache_makes_the_mover_fetch_nothing(tmp_path):
+    kernel = """uint32_t f(const uint8_t keys[8], const uint32_t* rare, int at) {
+      return (keys[at & 7] ^ keys[at >> 3 & 7]) > 127 ? 0 : rare[3];
+    }
+    uint8_t keys[8]; uint32_t rare[4];"""
+    source = write_program(tmp_path, kernel, "f(keys, rare, 1);", "")
+    spec = pqdse.export_point(source, tmp_path / "out", DMA | {"memory.keys": "cache"}, top="f", verify=True)
+    assert spec["verification"]["random_calls"] >= 200
+
+
 # By the assumption's kind: the kernel, the traced call, and a call that breaks it.
 BROKEN = {
     "size": (

@@ -132,7 +132,8 @@ uint32_t connect_cache(Module& module, const Memories& memories, View<Channel> c
   }
   module.name("cache");
   const bool may_be_held = stalls.go != 1;
-  stalls.go = module.all({stalls.go, module.not_(module.any(late))});
+  stalls.answered = module.not_(module.any(late));
+  stalls.go = module.all({stalls.go, stalls.answered});
   const Bits pending = module.and_(asking, module.invert(served));
   Bits valid = module.mask(pending, stalls.go);
   if (may_be_held) {

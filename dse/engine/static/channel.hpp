@@ -29,9 +29,10 @@ struct Channel {
 
 // What decides whether a step ends.
 struct Stalls {
-  Bit go = 1;    // nothing outside holds the step
-  Bits strays;   // requests to the cache that are outside their windows, and so are not made
-  Bits blocked;  // requests that must wait for a port
+  Bit go = 1;        // nothing outside holds the step
+  Bit answered = 1;  // the step has its replies from the cache. Until then its requests mean nothing
+  Bits strays;       // requests to the cache that are outside their windows, and so are not made
+  Bits blocked;      // requests that must wait for a port
   std::vector<std::pair<const Channel*, Bit>> issued;
 };
 

@@ -7,11 +7,11 @@ namespace pqdse::compiler {
 namespace {
 
 // Tells the data mover what each slot asks for.
-Hold announce(Module& module, const Memory& memory, View<Channel> channels) {
+Hold announce(Module& module, const Memory& memory, View<Channel> channels, Bit answered) {
   const size_t index_bits = std::max(address_bits(memory.words), 1U);
   Bits valid, stores, index, bank;
   for (const Channel& channel : channels) {
-    valid.push_back(channel.valid);
+    valid.push_back(module.all({channel.valid, answered}));
     stores.push_back(channel.write);
     index.append(resize(channel.pick(module, [](const Use& use) { return use.index; }), index_bits));
     bank.append(channel.bank);
@@ -47,11 +47,14 @@ MemoryPorts connect_memories(Module& module, const Memories& memories, View<Slot
     module.section(groups.back().section, {"slot", "", slot.place.number});
     groups.back().channels.emplace_back(module, memories, slot);
   }
+  const bool cached = std::ranges::any_of(groups, [](const Group& each) { return each.array == kCache; });
+  module.section(Module::kControl, "answered");
+  Cell* const answered = cached ? &module.declare(Kind::Wire, 1) : nullptr;
   Bits held;
   for (const auto& [array, section, channels] : groups) {
     if (array == kCache || !memories[array].shared()) continue;
     module.section(section, {memories[array].symbol.c_str(), "_word_index"});
-    ports.holds.push_back(announce(module, memories[array], channels));
+    ports.holds.push_back(announce(module, memories[array], channels, cached ? answered->bits[0] : 1));
     held.push_back(module.cell(ports.holds.back().cell).bits[0]);
   }
   Stalls stalls;
@@ -69,6 +72,7 @@ MemoryPorts connect_memories(Module& module, const Memories& memories, View<Slot
       ports.followers[array] = std::move(banked.back().followers);
     }
   }
+  if (cached) module.connect(*answered, {{stalls.answered}});
   module.section(Module::kControl, "advance");
   ports.strays = module.any(stalls.strays);
   ports.advance = module.all({stalls.go, module.not_(module.any(stalls.blocked))});
