@@ -62,6 +62,10 @@ def other(server, make_run):
         {"kernels": ["", AWKWARD], "designs": ["", confirmed["point_id"][0]], "speedup": [1, 1.5]}
     )
     whole = whole.assign(workload="server", cycles=1000.5, status="simulated")
+    in_rtl = {"backend": "ibex-rtl", "outputs_match": True, "embedded_cycles": 990, "cycles_error": -0.01}
+    whole = pd.concat(
+        [whole.assign(backend="gem5-aladdin"), whole.tail(1).assign(**in_rtl)], ignore_index=True
+    )
     run = replace(run, manifest={"run_id": "other"}, confirmed=confirmed, confirmed_system=whole)
     publish(run, server.url)
     return run
@@ -88,6 +92,7 @@ def test_awkward_names_loop_parameters_and_sign_offs_are_plain_fields(client, ot
     assert count(study=AWKWARD, kernel=AWKWARD, kind="point", confirmed=False) == 90
     assert count(study=AWKWARD, kernel=AWKWARD, kind="system", confirmed=False) == 2 * 90 + 3
     assert count(study=AWKWARD, backend="gem5-aladdin", confirmed=True) == 3 + 2
+    assert count(study=AWKWARD, backend="ibex-rtl", confirmed=True, outputs_match=True) == 1
     marks = rendered(
         client, json.loads(PANELS["system-gain"]), [{"match_phrase": {"backend": "gem5-aladdin"}}]
     )
