@@ -207,6 +207,7 @@ def random_point(seed):
         "scratchpad_ports": rng.choice([1, 2]),
         "clock_ns": rng.choice([3, 10]),
         **rng.choice([{}, {"banks": 3}, {"banks": 2, "bank_map": "block"}, {"banks": 4, "bank_map": "xor"}]),
+        **rng.choice([{}, {}, {"operators": 1}, {"operators": 2}]),
     }
 
 

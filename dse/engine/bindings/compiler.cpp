@@ -89,7 +89,8 @@ uint64_t hash_of(uint64_t seed, const Memory& each) {
 }
 
 uint64_t hash_of(const Shape& shape) {
-  uint64_t hash = mix(mix(shape.pipelining, shape.unroll), std::bit_cast<uint64_t>(shape.clock_ns));
+  uint64_t hash =
+      mix(mix(mix(shape.pipelining, shape.operators), shape.unroll), std::bit_cast<uint64_t>(shape.clock_ns));
   for (const Memory& each : shape.memories) hash = hash_of(hash, each);
   return hash;
 }
@@ -138,6 +139,7 @@ void bind_shape(nb::module_& module) {
           return std::pair(least(found.bank), least(found.row)); }, "word"_a); }
   { using Bound = Shape;
     nb::class_<Bound>(module, "Shape").FIELD(unroll).FIELD(pipelining).FIELD(clock_ns).FIELD(memories)
+        .def_rw("operators", &Bound::operators)
         .def("__init__", [](Bound* self, const Analysis& analysis, std::vector<uint32_t> unroll, bool pipelining,
                             double clock_ns, const std::vector<Storage>& storage, const MemoryDesign& memory) {
           new (self) Bound{std::move(unroll), pipelining, clock_ns, plan_memories(analysis, storage, memory)}; })

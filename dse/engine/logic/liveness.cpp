@@ -28,6 +28,8 @@ size_t live_width(const Cell& cell, const uint8_t* live) {
 void Liveness::find(const Netlist& netlist, BitView roots) {
   live_.assign(netlist.bit_count(), 0);
   by_id_.assign(netlist.cell_count(), {});
+  cells_.clear();
+  inputs_.clear();
   mark(netlist, roots);
   cells_.reserve(by_id_.size());
   for (Facts& facts : by_id_) {

@@ -33,6 +33,7 @@ BitView Module::delayed(Name name, BitView value, Bit enable) {
     return waiting_[other].enable == enable && waiting_[other].value == value;
   });
   if (found == waiting_.size()) drive_on_advance(add_register(name, value.size()), value, enable);
+  ++waiting_[found].target->askers;
   return waiting_[found].target->bits;
 }
 

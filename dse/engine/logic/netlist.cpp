@@ -45,6 +45,7 @@ BitView Netlist::add(Kind kind, Operands operands, size_t width, BitView negativ
     connect(cell, operands);
     cell.negative = keep(negative);
   }
+  ++cells_[id]->askers;
   return cells_[id]->bits;
 }
 

@@ -56,6 +56,7 @@ struct Cell {
   Operands operands;
   BitView negative;  // Sum: 1 for each term that is subtracted
   Origin origin;
+  uint32_t askers = 0;  // how often it was asked for, if equal ones are made once
 };
 
 // Equal cells are made once. Cells, and the views that it returns, last as long as it does.
@@ -87,6 +88,7 @@ class Netlist {
 
   // Cell 0 holds the two constants.
   const Cell& cell(uint32_t id) const { return *cells_[id]; }
+  Cell& edit(uint32_t id) { return *cells_[id]; }
   uint32_t driver(Bit bit) const { return drivers_[bit]; }
   size_t cell_count() const { return cells_.size(); }
   size_t bit_count() const { return bit_count_; }

@@ -76,6 +76,7 @@ Core::Core(const Datapath& datapath, const Memories& memories, const PortPools& 
   region_sections = std::move(pipelines.sections);
   reuses = std::move(pipelines.reuses);
   slots = std::move(pipelines.slots);
+  roster_ = std::move(pipelines.roster);
   module.section(Module::kControl, "error");
   Bits error = error_code(module, pipelines.failures);
   error_bits = error.size();
@@ -102,16 +103,24 @@ Core::Core(const Datapath& datapath, const Memories& memories, const PortPools& 
   ports = connect_memories(module, memories, slots, ending);
   module.section(Module::kControl, "finish");
   module.output("finish", {module.all({finish, ports.advance})});
-  if (const Bits result = pipelines.result(); !result.empty()) module.output("result", result);
+  if (const Bits result = pipelines.result(); !result.empty()) {
+    module.output("result", result);
+    result_register_ = module.driver(result[0]);
+  }
   if (error_bits) module.output("error", error);
   if (strayed) {
     module.drive_on_advance(*strayed, {module.any({strayed->bits[0], ports.strays})}, 1, Reset::Yes);
     module.output("strayed", strayed->bits);
   }
   module.connect_advance(ports.advance);
+  find_live_cells();
+}
+
+void Core::find_live_cells() {
   Bits roots;
   for (const Port& port : module.outputs) roots.append(port.bits);
   live.find(module, roots);
+  register_bits = 0;
   for (const Cell* cell : live.cells()) register_bits += cell->kind == Kind::Register ? cell->bits.size() : 0;
 }
 
@@ -128,10 +137,8 @@ std::vector<Cost> Core::costs(const Gates& gates) const {
   return costs;
 }
 
-Paths Core::paths(const Gates& gates, double sram_access_ns) const {
-  struct Timing {
-    double delay = 0, arrival = 0, after = 0;
-  };
+// Of what follows each cell, only the part outside the core.
+Timings Core::timings(const Gates& gates, double sram_access_ns) const {
   std::vector<Timing> timings(module.cell_count());
   for (const Port& port : module.inputs) {
     if (std::string_view(port.name).ends_with("_rdata"))
@@ -143,16 +150,22 @@ Paths Core::paths(const Gates& gates, double sram_access_ns) const {
                                3 * gates.delay(Element::And) + gates.delay(Element::Buffer, 16);
   }
   for (const Bit bit : ports.multiplexed) timings[module.driver(bit)].after = gates.delay(Element::Mux);
-  Paths paths{0, std::vector<double>(ports.sections.size()), std::vector<double>(module.sections.size())};
-  const std::vector<uint32_t> order = in_timing_order(live, timings.size());
+  std::vector<uint32_t> order = in_timing_order(live, timings.size());
   for (const uint32_t id : order) {
     Timing& timing = timings[id];
     timing.delay += cell_delay(gates, live.cell(id), live.fan_out(id));
     for (const uint32_t input : timed_inputs(live, id))
       timing.arrival = std::max(timing.arrival, timings[input].arrival);
     timing.arrival += timing.delay;
-    paths.longest = std::max(paths.longest, timing.arrival + timing.after);
   }
+  return {std::move(timings), std::move(order)};
+}
+
+Paths Core::paths(const Gates& gates, double sram_access_ns) const {
+  auto [timings, order] = this->timings(gates, sram_access_ns);
+  Paths paths{0, std::vector<double>(ports.sections.size()), std::vector<double>(module.sections.size())};
+  for (const uint32_t id : order)
+    paths.longest = std::max(paths.longest, timings[id].arrival + timings[id].after);
   for (auto id = order.rbegin(); id != order.rend(); ++id) {
     const Cell& cell = live.cell(*id);
     if (cell.kind == Kind::Wire || timed_inputs(live, *id).empty()) continue;

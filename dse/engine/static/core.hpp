@@ -1,6 +1,7 @@
 // All the logic of a scheduled kernel as one netlist, with its cost and its longest paths.
 #pragma once
 
+#include "engine/logic/slack.hpp"
 #include "engine/static/memory_ports.hpp"
 
 namespace pqdse::compiler {
@@ -26,6 +27,10 @@ class Core {
 
   Paths paths(const Gates& gates, double sram_access_ns) const;
 
+  // Merges the operators and registers that take turns, as long as no path is likely to grow beyond `room`.
+  // Returns whether there were any. At most once.
+  bool share(const Gates& gates, double sram_access_ns, double room);
+
   Module module;
   std::vector<uint32_t> used;           // the arrays that have requests, ascending
   std::vector<uint32_t> argument_bits;  // by position; 0 if it has no input
@@ -36,6 +41,14 @@ class Core {
   MemoryPorts ports;
   Liveness live;
   uint32_t register_bits = 0;
+
+ private:
+  void find_live_cells();
+  Timings timings(const Gates& gates, double sram_access_ns) const;
+  void add_shared(Resources& resources, const Resource& resource, View<std::pair<uint32_t, uint32_t>> uses);
+
+  Roster roster_;
+  uint32_t result_register_ = 0;
 };
 
 }  // namespace pqdse::compiler

@@ -3,6 +3,37 @@
 #include "engine/logic/cost.hpp"
 
 namespace pqdse::compiler {
+namespace {
+
+// Multiplexers and registers would eat up what is saved by taking turns at a smaller operator.
+constexpr size_t kSmallestLargeAdder = 24;
+
+// Operations are of one kind if one operator could do each of them. The parts of one product, or the steps of
+// one division, are of different kinds, so that they make one operator together.
+void find_kinds(RegionGraph& graph, const Gates& gates) {
+  const double least = gates.cost(Element::Add, kSmallestLargeAdder, kSmallestLargeAdder).area_um2;
+  std::map<std::vector<size_t>, uint32_t> kinds;
+  const char* instruction = nullptr;
+  size_t parts[2] = {};
+  for (Operation& operation : graph.operations) {
+    const Cell& cell = *operation.cell;
+    if (std::exchange(instruction, cell.origin.name.stem) != cell.origin.name.stem) parts[0] = parts[1] = 0;
+    const bool is_sum = cell.kind == Kind::Sum;
+    if ((!is_sum && cell.kind != Kind::Mul) || cell_cost(gates, cell).area_um2 < least) continue;
+    std::vector<size_t> shape;
+    for (size_t term = 0; is_sum && term < cell.operands.size(); ++term) {
+      if (!is_constant(cell.operands[term]))
+        shape.push_back(2 * trailing_zeros(cell.operands[term]) + cell.negative[term]);
+    }
+    std::ranges::sort(shape);
+    shape.insert(shape.end(), {parts[is_sum]++, is_sum ? std::bit_ceil(cell.bits.size()) : 0});
+    operation.kind = kinds.try_emplace(std::move(shape), kinds.size()).first->second;
+    graph.kind_counts.resize(kinds.size());
+    ++graph.kind_counts[operation.kind];
+  }
+}
+
+}  // namespace
 
 Datapath::Datapath(const Analysis& analysis, const Gates& gates, const std::vector<uint32_t>& unroll,
                    const std::vector<bool>& flatten, const Memories& memories, uint32_t rows)
@@ -20,6 +51,7 @@ Datapath::Datapath(const Analysis& analysis, const Gates& gates, const std::vect
     const BitView bits = cell->kind == Kind::Variable ? logic->logic.cell(cell->id).bits : cell->bits;
     for (uint32_t at = 0; at < bits.size(); ++at) positions[bits[at]] = at;
   }
+  for (RegionGraph& graph : regions.graphs) find_kinds(graph, gates);
   std::vector<bool> is_used(memories.size());
   for (const Body& body : logic->bodies) {
     for (const Request& request : body.requests) is_used[request.array] = true;

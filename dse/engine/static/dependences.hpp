@@ -24,6 +24,7 @@ struct Operation {
   uint32_t last_volatile = kNone;     // a volatile request: the one before it
   uint32_t request = kNone;           // into Body::requests
   uint32_t write = kNone;             // a variable that the region changes: into Body::writes
+  uint32_t kind = kNone;              // of a large operator: into RegionGraph::kind_counts
   bool steady = false;                // the same in every pass
   bool narrows = false;               // more of its input bits change than it has outputs
 
@@ -47,6 +48,7 @@ struct RegionGraph {
   std::vector<std::vector<uint32_t>> by_array = {};  // the requests to each array that has any
   std::vector<Precedence> carried = {};
   std::vector<Claim> claims = {};
+  std::vector<uint32_t> kind_counts = {};  // the operations of each kind of large operator
 };
 
 // Like Lowered::bodies.

@@ -8,7 +8,7 @@
 namespace pqdse::compiler {
 namespace {
 
-constexpr int kMaxSchedules = 10;
+constexpr int kMaxSchedules = 10, kMaxSharings = 5;
 // A schedule that overshot is tried again with this much less than its excess, lest it end the same.
 constexpr double kTighteningNs = 0.05;
 // Ports limit a region if enough of them would bring its interval down to this share.
@@ -70,21 +70,25 @@ bool Design::build(std::vector<bool>& flatten) {
   const PortPools pools(datapath->logic->bodies, memories);
   delays_ = {room, datapath->delays, 0, std::vector<double>(memories.size()),
              std::vector<double>(memories.size(), compiler.sram_access_ns)};
+  delays_.turn = gates.delay(Element::Pick, 4) + gates.delay(Element::Buffer, 16);
   Paths paths;
   // The logic round the memories depends on the schedule, so its delays are taken from the last try.
   for (int attempt = 0; attempt < kMaxSchedules; ++attempt) {
     std::vector<Schedule> next;
     for (const RegionGraph& graph : datapath->regions.graphs)
-      next.push_back(schedule(graph, memories, pools, delays_, shape.pipelining));
+      next.push_back(schedule(graph, memories, pools, delays_, shape.pipelining, shape.operators));
     if (next != schedules) {
       if (!keeps_flattening(flatten, next, rows)) return false;
       schedules = std::move(next);
       core.reset();
-      core = std::make_unique<const Core>(*datapath, memories, pools, schedules, rows);
+      core = std::make_unique<Core>(*datapath, memories, pools, schedules, rows);
       paths = core->paths(gates, compiler.sram_access_ns);
     }
     critical_path_ns = paths.longest + register_delay(gates);
-    if (paths.longest <= room) return true;
+    if (paths.longest <= room) {
+      share(pools, rows, room);
+      return true;
+    }
     // No schedule splits the logic round a memory, but another may need less of it.
     const auto is_too_slow = [&](uint32_t array) {
       return std::max(paths.tails[core->ports.sections[array]], paths.responses[array]) > room;
@@ -104,6 +108,23 @@ bool Design::build(std::vector<bool>& flatten) {
   return false;
 }
 
+// The delays of merged cells are estimates, so the result is timed. If it is too slow, less is merged.
+void Design::share(const PortPools& pools, uint32_t rows, double room) {
+  const Gates& gates = compiler.gates;
+  double reserve = 0;
+  for (int attempt = 0; attempt < kMaxSharings && core->share(gates, compiler.sram_access_ns, room - reserve);
+       ++attempt) {
+    const double longest = core->paths(gates, compiler.sram_access_ns).longest;
+    if (longest <= room) {
+      critical_path_ns = longest + register_delay(gates);
+      return;
+    }
+    reserve = 2 * reserve + longest - room + kTighteningNs / 2;
+    core.reset();
+    core = std::make_unique<Core>(*datapath, shape.memories, pools, schedules, rows);
+  }
+}
+
 // Flattening can lengthen the interval. A nest stays flattened only if that costs less than draining would.
 bool Design::keeps_flattening(std::vector<bool>& flatten, const std::vector<Schedule>& tried,
                               uint32_t rows) const {
@@ -118,7 +139,7 @@ bool Design::keeps_flattening(std::vector<bool>& flatten, const std::vector<Sche
     const int64_t passes = likely_passes(compiler.analysis.code.loops[nest.loop], nest.lanes);
     for (const RegionGraph& graph : plain->regions.graphs) {
       if (plain->flow.regions[graph.body.region].loop != nest.loop) continue;
-      const Schedule alone = schedule(graph, shape.memories, pools, delays, true);
+      const Schedule alone = schedule(graph, shape.memories, pools, delays, true, shape.operators);
       if ((passes - 1) * alone.interval + alone.length + kRegionsRoundLoop < passes * tried[number].interval)
         keeps = flatten[nest.outer] = false;
     }
@@ -131,6 +152,7 @@ Bottleneck Design::bottleneck(size_t number) const {
   const RegionGraph& graph = datapath->regions.graphs.at(number);
   const int32_t interval = schedules[number].interval;
   if (interval == 1) return Bottleneck::Lanes;
+  if (turns_at_operators(graph, shape.operators) > kWorthwhile * interval) return Bottleneck::Lanes;
   const PortPools pools(datapath->logic->bodies, shape.memories);
   if (allows_with_ample_ports(graph, shape.memories, pools, delays_, shape.pipelining,
                               kWorthwhile * interval))
@@ -186,8 +208,9 @@ DesignCosts Design::costs() const {
 
 std::vector<double> Design::reuse_energies_pj() const {
   std::vector<double> energies(schedules.size());
-  for (const auto [id, body] : core->reuses) {
-    if (core->live.has_cell(id)) energies[body] += cell_cost(compiler.gates, core->live.cell(id)).energy_pj;
+  for (const auto [id, body, times] : core->reuses) {
+    if (core->live.has_cell(id))
+      energies[body] += times * cell_cost(compiler.gates, core->live.cell(id)).energy_pj;
   }
   return energies;
 }

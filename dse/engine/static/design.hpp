@@ -20,6 +20,7 @@ struct Shape {
   bool pipelining = false;
   double clock_ns = 10;
   Memories memories;
+  uint32_t operators = 0;  // the most of each large kind that work in one cycle; 0 for any number
 
   bool operator==(const Shape&) const = default;
 };
@@ -72,12 +73,13 @@ class Design {
   const Shape shape;
   std::shared_ptr<const Datapath> datapath;
   std::vector<Schedule> schedules;  // like Lowered::bodies
-  std::unique_ptr<const Core> core;
+  std::unique_ptr<Core> core;
   double critical_path_ns = 0;
 
  private:
   bool build(std::vector<bool>& flatten);
   bool keeps_flattening(std::vector<bool>& flatten, const std::vector<Schedule>& tried, uint32_t rows) const;
+  void share(const PortPools& pools, uint32_t rows, double room);
   void check_crossbars() const;
   [[noreturn]] void refuse_clock() const;
 

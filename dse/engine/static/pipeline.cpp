@@ -74,12 +74,15 @@ Bit Pipelines::connect_stages(Bit start) {
 // Adds the registers that keep a cell's bits until this cycle.
 void Pipelines::hold_until(uint32_t id, int32_t cycle) {
   Copies& copies = copies_[id];
+  copies.last_read = std::max(copies.last_read, cycle);
   copies.depth =
       copies.expires < 0 || cycle <= copies.expires ? 0 : (cycle - copies.expires - 1) / interval_ + 1;
   if (copies.steady) copies.depth = std::min<size_t>(copies.depth, 1);
   for (size_t size = copies.chain.size(); size <= copies.depth; ++size) {
     module_.section(sections.back());
-    const Bit enable = interval_ > 1 ? stages_.back()->bits[copies.expires + (size - 1) * interval_] : 1;
+    // A shared cell gives a steady value only in its own stage.
+    const Bit enable =
+        interval_ > 1 || copies.steady ? stages_.back()->bits[copies.expires + (size - 1) * interval_] : 1;
     const Name name(lowered_.logic.cell(id).origin.name.stem, "_q", size);
     copies.chain.push_back(module_.delayed(name, copies.chain.back(), enable));
   }
@@ -117,6 +120,7 @@ void Pipelines::add_operation(const RegionGraph& graph, const Schedule& schedule
   Copies& copies = copies_[cell.id];
   copies.chain.clear();
   copies.steady = operation.steady;
+  copies.last_read = -1;
   if (operation.is_variable) {
     copies.expires = operation.write == kNone ? -1 : schedule.write_times[operation.write];
     return copies.chain.push_back(held_[cell.id]);
@@ -135,6 +139,7 @@ void Pipelines::add_operation(const RegionGraph& graph, const Schedule& schedule
     const size_t known = module_.cell_count();
     const BitView made = module_.add(cell.kind, operands, cell.bits.size(), cell.negative);
     if (module_.cell_count() == known) reuses.push_back({module_.driver(made[0]), sections.size() - 1});
+    roster.work(module_.driver(made[0]), stages_.back()->bits[cycle], cycle, cycle);
     return copies.chain.push_back(made);
   }
 
@@ -152,6 +157,21 @@ void Pipelines::add_operation(const RegionGraph& graph, const Schedule& schedule
     wire = slot.loaded.emplace(wire, request.array, &module_.declare(Kind::Wire, cell.bits.size()));
   }
   copies.chain.push_back(wire->second->bits);
+}
+
+// Tells the roster how long the registers with this operation's value are needed.
+void Pipelines::enrol(const Operation& operation) {
+  const Copies& copies = copies_[operation.id];
+  if (operation.is_variable && !copies.chain[0].empty()) {
+    const int32_t last = copies.expires < 0 ? copies.last_read : std::min(copies.last_read, copies.expires);
+    roster.read(module_.driver(copies.chain[0][0]), last);
+  }
+  int32_t taken = copies.expires;
+  for (const BitView held : copies.chain.from(1)) {
+    const int32_t last = copies.steady ? copies.last_read : std::min(copies.last_read, taken + interval_);
+    roster.work(module_.driver(held[0]), stages_.back()->bits[taken], taken + 1, last);
+    taken += interval_;
+  }
 }
 
 void Pipelines::add_guards(const RegionGraph& graph, const Schedule& schedule) {
@@ -182,6 +202,7 @@ void Pipelines::build(const RegionGraph& graph, const Schedule& schedule) {
   const BitView stages =
       stages_.emplace_back(&module_.add_register({name.c_str(), "_stage"}, schedule.length))->bits;
   interval_ = schedule.interval;
+  roster.begin(body, schedule);
   for (uint32_t number = 0; number < graph.operations.size(); ++number)
     add_operation(graph, schedule, number);
   SmallVector<Bit, 256> found;
@@ -194,6 +215,8 @@ void Pipelines::build(const RegionGraph& graph, const Schedule& schedule) {
     for (Bit& bit : value) bit = datapath_.logic.live.has_bit(bit) ? *next++ : 0;
     if (assignments_[key].empty()) assigned_.push_back(key);
     assignments_[key].push_back({stages[schedule.write_times[at]], module_.keep(value)});
+    const auto [stage, kept] = assignments_[key].back();
+    roster.write(registers_[key]->id, stage, kept, schedule.write_times[at]);
   }
   for (const auto [target, predicate] : body.exits) {
     const int32_t cycle = (target == body.region ? schedule.interval : schedule.length) - 1;
@@ -210,6 +233,7 @@ void Pipelines::build(const RegionGraph& graph, const Schedule& schedule) {
     module_.section(Module::kControl, {name.c_str(), "_fails"});
     failures.push_back({assumption, module_.all({stages.back(), found[0]})});
   }
+  for (const Operation& operation : graph.operations) enrol(operation);
 }
 
 }  // namespace pqdse::compiler

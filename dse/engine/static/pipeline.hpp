@@ -3,7 +3,7 @@
 
 #include "engine/logic/module.hpp"
 #include "engine/static/datapath.hpp"
-#include "engine/static/schedule.hpp"
+#include "engine/static/roster.hpp"
 
 namespace pqdse::compiler {
 
@@ -26,10 +26,11 @@ struct Slot {
   std::vector<std::pair<uint32_t, Cell*>> loaded = {};
 };
 
-// Lanes that take turns at a port can come to have the same cell, which then works once for each.
+// A cell that operations share works once for each.
 struct Reuse {
   uint32_t cell;
   size_t body;  // that uses it again
+  double times = 1;
 };
 
 class Pipelines {
@@ -46,6 +47,7 @@ class Pipelines {
 
   std::vector<Failure> failures;  // each is set in a step that must end the call
   std::vector<Reuse> reuses;
+  Roster roster;
   std::vector<Slot> slots;         // by array, the cache's first, then by number
   std::vector<uint32_t> sections;  // like Lowered::bodies
 
@@ -54,6 +56,7 @@ class Pipelines {
   struct Copies {
     SmallVector<BitView, 2> chain;  // its bits as made, and in each later register
     int32_t expires = -1;           // the last cycle of those as made; -1 for a variable that stays
+    int32_t last_read = -1;
     bool steady = false;
     size_t depth = 0;  // of the copy that at() is reading
   };
@@ -61,6 +64,7 @@ class Pipelines {
   void add_registers(View<BitView> arguments);
   void build(const RegionGraph& graph, const Schedule& schedule);
   void add_operation(const RegionGraph& graph, const Schedule& schedule, uint32_t number);
+  void enrol(const Operation& operation);
   void add_guards(const RegionGraph& graph, const Schedule& schedule);
   Slot& slot_at(SlotNumber place);
   void hold_until(uint32_t id, int32_t cycle);

@@ -50,7 +50,8 @@ struct Placement {
 
 class Scheduler {
  public:
-  Scheduler(const RegionGraph& graph, const Memories& memories, const PortPools& pools, const Delays& delays)
+  Scheduler(const RegionGraph& graph, const Memories& memories, const PortPools& pools, const Delays& delays,
+            uint32_t operators = 0)
       : graph_(graph),
         operations_(graph.operations),
         requests_(graph.body.requests),
@@ -60,17 +61,19 @@ class Scheduler {
         has_cache_(
             std::any_of(memories.begin(), memories.end(), [](const Memory& each) { return each.cached(); })),
         ready_(operations_.size()),
-        taken_(requests_.empty() ? 0 : pools_.size()) {
+        taken_(requests_.empty() ? 0 : pools_.size()),
+        operators_(operators),
+        busy_(operators ? graph.kind_counts.size() : 0) {
     for (const Request& request : requests_) pool_of_.push_back(pools.number_of(request));
   }
 
   Schedule run(bool pipelining) {
     const bool overlaps = pipelining && graph_.body.again();
-    const int32_t by_ports = cycles_for_ports();
+    const int32_t fewest = std::max(cycles_for_ports(), turns_at_operators(graph_, operators_));
     Placement best, tried;
     attempt(kNoOverlap, {}, best);
     int32_t interval = kNoOverlap;
-    for (int32_t low = by_ports, high = overlaps ? best.length : 0, trial = low; low < high;) {
+    for (int32_t low = fewest, high = overlaps ? best.length : 0, trial = low; low < high;) {
       if ((trial == 1 && attempt_abreast(tried)) || attempt(trial, {}, tried)) {
         std::swap(best, tried);
         interval = high = trial;
@@ -107,7 +110,14 @@ class Scheduler {
     return most;
   }
 
-  double delay_of(uint32_t operation) const { return delays_.cells[operations_[operation].id]; }
+  bool takes_turns(const Operation& operation) const {
+    return operators_ && operation.kind != kNone && graph_.kind_counts[operation.kind] > operators_;
+  }
+
+  double delay_of(uint32_t operation) const {
+    return delays_.cells[operations_[operation].id] +
+           (takes_turns(operations_[operation]) ? delays_.turn : 0);
+  }
 
   // The first moment at which the inputs are there and `delay` still fits into the cycle.
   Moment start(Operations inputs, double delay) const {
@@ -120,13 +130,16 @@ class Scheduler {
   void place(int32_t interval, Placement& placement) {
     std::vector<int32_t>& times = placement.times;
     for (Reservations& each : taken_) each.clear();
+    for (Reservations& each : busy_) each.clear();
     for (uint32_t at = 0; at < operations_.size(); ++at) {
       const Operation& operation = operations_[at];
       if (operation.is_variable) {
         ready_[at] = {placement.earliest[at], delay_of(at)};
       } else if (operation.request == kNone) {
         const auto [cycle, time] = start(operation.inputs, delay_of(at));
-        ready_[at] = {times[at] = cycle, time + delay_of(at)};
+        times[at] =
+            takes_turns(operation) ? busy_[operation.kind].reserve(cycle, interval, operators_) : cycle;
+        ready_[at] = {times[at], (times[at] == cycle ? time : 0) + delay_of(at)};
       } else {
         const Request& request = requests_[operation.request];
         int32_t cycle =
@@ -236,7 +249,7 @@ class Scheduler {
           if (operations_[source].is_variable) begins = std::max(begins, delay_of(source));
         }
         const int32_t target = begins + delay_of(at) - negative_tail <= delays_.budget ? cycle : cycle - 1;
-        if (!operation.narrows) times[at] = std::max(times[at], target);
+        if (!operation.narrows && !takes_turns(operation)) times[at] = std::max(times[at], target);
         need(operation.inputs, times[at], delay_of(at) - (times[at] == cycle ? negative_tail : 0));
       }
     }
@@ -252,6 +265,8 @@ class Scheduler {
   std::vector<uint32_t> pool_of_;    // by request
   std::vector<Moment> ready_;        // by operation
   std::vector<Reservations> taken_;  // by pool
+  uint32_t operators_;
+  std::vector<Reservations> busy_;  // by kind of operator
 };
 
 }  // namespace
@@ -281,8 +296,14 @@ PortPools::PortPools(const std::vector<Body>& bodies, const Memories& memories) 
 }
 
 Schedule schedule(const RegionGraph& graph, const Memories& memories, const PortPools& pools,
-                  const Delays& delays, bool pipelining) {
-  return Scheduler(graph, memories, pools, delays).run(pipelining);
+                  const Delays& delays, bool pipelining, uint32_t operators) {
+  return Scheduler(graph, memories, pools, delays, operators).run(pipelining);
+}
+
+int32_t turns_at_operators(const RegionGraph& graph, uint32_t operators) {
+  uint32_t most = 1;
+  for (const uint32_t count : graph.kind_counts) most = std::max(most, count);
+  return operators ? static_cast<int32_t>((most - 1) / operators + 1) : 1;
 }
 
 bool allows_with_ample_ports(const RegionGraph& graph, const Memories& memories, PortPools pools,

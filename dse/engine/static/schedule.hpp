@@ -36,6 +36,7 @@ struct Delays {
   double control = 0;            // from a variable's next value, or a branch's condition, to its register
   std::vector<double> request;   // by array: from a request's operands to the memory
   std::vector<double> response;  // by array: from the clock to the loaded word
+  double turn = 0;               // the multiplexer before an operator at which operations take turns
 };
 
 // Cycles after a request that it depends on. A scratchpad serves the requests of one cycle in program order
@@ -65,8 +66,12 @@ struct Schedule {
   bool operator==(const Schedule&) const = default;
 };
 
+// No cycle has more than `operators` operations of one large kind, unless that is 0.
 Schedule schedule(const RegionGraph& graph, const Memories& memories, const PortPools& pools,
-                  const Delays& delays, bool pipelining);
+                  const Delays& delays, bool pipelining, uint32_t operators);
+
+// The cycles that a pass needs for the sake of that limit alone.
+int32_t turns_at_operators(const RegionGraph& graph, uint32_t operators);
 
 // Whether passes could start this often if no request had to wait for a port.
 bool allows_with_ample_ports(const RegionGraph& graph, const Memories& memories, PortPools pools,

@@ -15,7 +15,7 @@ Value = int | float | bool | str | None
 class Parameter(NamedTuple):
     name: str
     type: type
-    default: Value  # None leaves it to the SoC preset
+    default: Value  # None leaves it to the SoC preset, or sets no limit
     help: str
     unit: str = ""
     minimum: int = 0
@@ -40,6 +40,8 @@ class Parameter(NamedTuple):
 _DECLARED = (
     Parameter("unroll", int, 1, "lanes of every innermost loop", minimum=1, maximum=65536, scope="loop"),
     Parameter("pipelining", bool, False, "global loop pipelining"),
+    Parameter("operators", int, None, "large operators of each kind that work in one cycle",
+              minimum=1, maximum=65536),
     Parameter("memory", str, "cache", "where the arrays live",
               choices=tuple(MEMORY_KINDS), scope="array"),
     Parameter("cache_ports", int, 4, "cache accesses a cycle", minimum=1, maximum=16, needs_cache=True),

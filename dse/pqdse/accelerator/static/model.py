@@ -70,7 +70,7 @@ class StaticModel(TracedModel):
     """Its trace has the callees inlined."""
 
     title = "the static schedule"
-    parameters = ALADDIN_PARAMETERS
+    parameters = ALADDIN_PARAMETERS | {"operators"}
     choices = MappingProxyType(
         {
             "schedule": ("static",),
@@ -133,7 +133,7 @@ class StaticModel(TracedModel):
 
     def shape(self, point: Point) -> Shape:
         storage, asked, _ = self._memories(point)
-        return Shape(
+        shape = Shape(
             self.analysis,
             native_design.loop_factors(self._loops, point),
             bool(point["pipelining"]),
@@ -141,6 +141,8 @@ class StaticModel(TracedModel):
             storage,
             asked,
         )
+        shape.operators = cast("int", point["operators"] or 0)
+        return shape
 
     def _design(self, shape: Shape) -> Design:
         return self.compiler.design(shape)
