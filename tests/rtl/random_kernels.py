@@ -1,9 +1,11 @@
 """Seeded random C kernels and design points. Each `main` shows little of what its kernel can do."""
 
 import random
+import runpy
 import traceback
 from contextlib import redirect_stderr
 from io import StringIO
+from pathlib import Path
 
 import pqdse
 from pqdse.export.cosim.random_calls import Trial, random_calls
@@ -12,6 +14,7 @@ from pqdse.program.resolve import resolve_kernel
 
 TYPES = ["uint8_t", "int8_t", "uint16_t", "int16_t", "uint32_t", "int32_t", "uint64_t", "int64_t"]
 MARGIN = 2  # an index may be this far from a loop's counter
+random_shuffle = runpy.run_path(str(Path(__file__).with_name("random_bytes.py")))["random_shuffle"]
 
 
 class Kernel:
@@ -28,6 +31,7 @@ class Kernel:
         self.backwards = {name for name in self.types if rng.random() < 0.15}
         self.extras = [name for name in ("local", "kept", "shared") if rng.random() < 0.3]
         self.labels = 0
+        self.shuffle = random_shuffle(seed, self.size) if seed % 4 == 3 else ""
 
     def near(self, array, counter):
         shift = self.rng.choice([0, 0, 0, 1, MARGIN, *[-1, -MARGIN] * (array in self.backwards)])
@@ -172,11 +176,13 @@ class Kernel:
 static const {table} table[8] = {{{entries}}};
 {rng.choice(["", "static "])}{extra} shared[8];
 static uint32_t mix(uint32_t v) {{ return v * 33 ^ v >> 7; }}
+{self.shuffle}
 uint32_t kernel({", ".join(map(self.parameter, self.types))}, uint32_t n, int mode, uint32_t k) {{
 static {extra} kept[8] = {{1, 2, 3}}, state = 77;
 {x} x = k; {y} y = 7; uint16_t local[8] = {{0}};
 {bound}
 {self.statements([], 3)}
+{"x ^= shuffle((uint8_t*)a, (const uint8_t*)b, n, k);" * bool(self.shuffle)}
 {self.statements([], 2)}
 return x ^ (uint64_t)y >> 3 ^ local[k & 7] ^ (uint8_t)a[0];
 }}

@@ -158,6 +158,7 @@ void Analysis::find_accesses() {
     if (!is_memory(instruction.opcode)) continue;
     Pointees touched = reached_[index] = sources(instruction.operands.back());
     if (instruction.array != kNone) touched.add({{instruction.array}});
+    for (const uint32_t window : touched.windows) touched.low_bits |= code.program.windows[window].word_bytes;
     for (const uint32_t array : touched.arrays) {
       const uint64_t sizes = access_grain[array] | std::max(instruction.width / 8, 1U) | touched.low_bits;
       access_grain[array] = sizes & -sizes;

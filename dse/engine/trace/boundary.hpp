@@ -46,7 +46,7 @@ struct Window {
   bool external = false;    // a global that another file can name
   std::string symbol = {};  // a global's in the file that defines it: "f.s" for a static s inside f
   bool is_volatile = false;
-  uint32_t word_bytes = 1;  // its widest access, of which its pointer must be a multiple
+  uint32_t word_bytes = 1;  // its widest aligned access, of which its pointer must be a multiple
 
   // From its start, in order.
   std::vector<Span> may_read = {};  // outside these, what the caller left there never matters

@@ -36,7 +36,7 @@ std::vector<Seen> survey(const Plan& plan, const std::vector<RecordedCall>& call
     }
   }
   for (const auto& [instruction, root] : plan.reaches)
-    raise(all[root].widest_access, plan.program.instructions[instruction].width / 8);
+    raise(all[root].widest_access, plan.words[instruction]);
   return all;
 }
 

@@ -16,7 +16,7 @@ struct Extent {
   SizeSource source = SizeSource::Declaration;
   bool used = false;        // the kernel can access it
   bool descends = false;    // the code or the trace goes below the pointer, not just a bound
-  uint32_t word_bytes = 1;  // the widest access
+  uint32_t word_bytes = 1;  // the widest access that C promises to be aligned
 
   uint64_t bytes() const { return before + after; }
 };

@@ -10,17 +10,20 @@
 
 namespace pqdse::tracer {
 
+LoopAnalyses::LoopAnalyses(llvm::Function& function)
+    : dominators(function),
+      loops(dominators),
+      assumptions(function),
+      library_details(function.getParent()->getTargetTriple()),
+      library(library_details),
+      evolution(function, library, assumptions, dominators, loops) {}
+
 Analysis::Analysis(llvm::Function& function)
     : layout_(function.getDataLayout()),
-      dominators_(function),
-      loops_(dominators_),
-      assumptions_(function),
-      library_details_(function.getParent()->getTargetTriple()),
-      library_(library_details_),
-      evolution_(function, library_, assumptions_, dominators_, loops_),
-      conditions_(&assumptions_, &layout_),
-      demanded_(function, assumptions_, dominators_) {
-  llvm::CodeMetrics::collectEphemeralValues(&function, &assumptions_, assumed_);
+      code_(function),
+      conditions_(&code_.assumptions, &layout_),
+      demanded_(function, code_.assumptions, code_.dominators) {
+  llvm::CodeMetrics::collectEphemeralValues(&function, &code_.assumptions, assumed_);
   // LLVM looks only a few operations back, so ranges are also carried forward. Every range is true at every
   // point, and the second pass gives phis what the first found for their back edges.
   const llvm::ReversePostOrderTraversal<llvm::Function*> order(&function);
@@ -37,11 +40,11 @@ Analysis::Analysis(llvm::Function& function)
 }
 
 bool Analysis::is_counter(llvm::Instruction& instruction) {
-  const llvm::Loop* loop = loops_.getLoopFor(instruction.getParent());
+  const llvm::Loop* loop = code_.loops.getLoopFor(instruction.getParent());
   if (!loop || !loop->getLoopLatch() || !instruction.getType()->isIntegerTy()) return false;
   for (llvm::PHINode& phi : loop->getHeader()->phis()) {
     if (&phi != &instruction && phi.getIncomingValueForBlock(loop->getLoopLatch()) != &instruction) continue;
-    const auto* sequence = llvm::dyn_cast<llvm::SCEVAddRecExpr>(evolution_.getSCEV(&phi));
+    const auto* sequence = llvm::dyn_cast<llvm::SCEVAddRecExpr>(code_.evolution.getSCEV(&phi));
     if (sequence && sequence->getLoop() == loop && sequence->isAffine()) return true;
   }
   return false;
@@ -52,7 +55,7 @@ void Analysis::fill_bits(llvm::Instruction& instruction, Instruction& described)
   const llvm::Instruction* end = instruction.getParent()->getTerminator();
   const llvm::ConstantRange range = range_of(&instruction);
   const llvm::KnownBits known =
-      llvm::computeKnownBits(&instruction, layout_, &assumptions_, end, &dominators_)
+      llvm::computeKnownBits(&instruction, layout_, &code_.assumptions, end, &code_.dominators)
           .unionWith(range.toKnownBits());
   const auto low_word = [](const llvm::APInt& mask) { return mask.zextOrTrunc(64).getZExtValue(); };
   if (!known.hasConflict()) {
@@ -60,7 +63,7 @@ void Analysis::fill_bits(llvm::Instruction& instruction, Instruction& described)
     described.known_one = low_word(known.One);
   }
   described.sign_bits =
-      std::max(llvm::ComputeNumSignBits(&instruction, layout_, &assumptions_, end, &dominators_),
+      std::max(llvm::ComputeNumSignBits(&instruction, layout_, &code_.assumptions, end, &code_.dominators),
                range.getBitWidth() - range.getMinSignedBits() + 1);
   described.demanded = low_word(demanded_.getDemandedBits(&instruction));
 }
@@ -85,13 +88,13 @@ llvm::ConstantRange Analysis::range_of(llvm::Value* value) {
 llvm::ConstantRange Analysis::from_llvm(llvm::Instruction& instruction) {
   // At the block's end, the assumptions that follow the instruction count too.
   llvm::Instruction* end = instruction.getParent()->getTerminator();
-  const llvm::SCEV* expression = evolution_.getSCEV(&instruction);
+  const llvm::SCEV* expression = code_.evolution.getSCEV(&instruction);
   const llvm::KnownBits known =
-      llvm::computeKnownBits(&instruction, layout_, &assumptions_, end, &dominators_);
+      llvm::computeKnownBits(&instruction, layout_, &code_.assumptions, end, &code_.dominators);
   return conditions_.getConstantRange(&instruction, end, false)
       .intersectWith(llvm::ConstantRange::fromKnownBits(known, false))
-      .intersectWith(evolution_.getUnsignedRange(expression))
-      .intersectWith(evolution_.getSignedRange(expression));
+      .intersectWith(code_.evolution.getUnsignedRange(expression))
+      .intersectWith(code_.evolution.getSignedRange(expression));
 }
 
 llvm::ConstantRange Analysis::from_operands(llvm::Instruction& instruction) {

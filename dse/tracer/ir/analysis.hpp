@@ -15,13 +15,25 @@
 
 namespace pqdse::tracer {
 
+// LLVM's own, of a function's loops.
+struct LoopAnalyses {
+  explicit LoopAnalyses(llvm::Function& function);
+
+  llvm::DominatorTree dominators;
+  llvm::LoopInfo loops;
+  llvm::AssumptionCache assumptions;
+  llvm::TargetLibraryInfoImpl library_details;
+  llvm::TargetLibraryInfo library;
+  llvm::ScalarEvolution evolution;
+};
+
 class Analysis {
  public:
   explicit Analysis(llvm::Function& function);
 
-  const llvm::LoopInfo& loops() const { return loops_; }
-  uint64_t trip_count(const llvm::Loop& loop) { return evolution_.getSmallConstantTripCount(&loop); }
-  uint64_t max_trips(const llvm::Loop& loop) { return evolution_.getSmallConstantMaxTripCount(&loop); }
+  const llvm::LoopInfo& loops() const { return code_.loops; }
+  uint64_t trip_count(const llvm::Loop& loop) { return code_.evolution.getSmallConstantTripCount(&loop); }
+  uint64_t max_trips(const llvm::Loop& loop) { return code_.evolution.getSmallConstantMaxTripCount(&loop); }
   // Of an integer of up to 64 bits; empty for anything else.
   Range range(llvm::Value& value);
 
@@ -40,12 +52,7 @@ class Analysis {
   llvm::ConstantRange from_table(const llvm::LoadInst& load);
 
   const llvm::DataLayout& layout_;
-  llvm::DominatorTree dominators_;
-  llvm::LoopInfo loops_;
-  llvm::AssumptionCache assumptions_;
-  llvm::TargetLibraryInfoImpl library_details_;
-  llvm::TargetLibraryInfo library_;
-  llvm::ScalarEvolution evolution_;
+  LoopAnalyses code_;
   llvm::LazyValueInfo conditions_;
   llvm::DemandedBits demanded_;
   llvm::SmallPtrSet<const llvm::Value*, 16> assumed_;

@@ -133,11 +133,7 @@ class Describer {
       const uint32_t id = loop_ids_[loop] = program_.loops.size();
       const SourcePlace start = source_place(*loop);
       Loop& described = program_.loops.emplace_back();
-      described.label = marked_label(*loop);
-      if (described.label.empty()) {
-        const auto label = labels_.find(start.text());
-        described.label = label == labels_.end() ? "line" + std::to_string(start.line) : label->second;
-      }
+      described.label = label_of(*loop, labels_);
       described.independent = llvm::StringRef(described.label).ends_with(kIndependentSuffix);
       if (described.independent) described.label.resize(described.label.size() - kIndependentSuffix.size());
       described.header = out_.ids[loop->getHeader()];
@@ -232,6 +228,14 @@ class Describer {
     }
   }
 
+  // A byte array may lie anywhere, however many of its bytes are moved at once.
+  uint32_t word_of(const llvm::Instruction& access, uint32_t bytes) const {
+    const uint64_t promised = std::max<uint64_t>(
+        llvm::getLoadStoreAlignment(&access).value(),
+        llvm::bit_floor(element_bytes(*llvm::getLoadStorePointerOperand(&access), layout_)));
+    return flatten_ ? std::min<uint64_t>(bytes, promised) : bytes;
+  }
+
   void describe(llvm::Instruction& instruction, Instruction& described, Analysis& analysis) {
     const SourcePlace source = source_place(instruction);
     described.file = file_id(source.file);
@@ -245,6 +249,7 @@ class Describer {
     describe_operands(instruction, described);
     analysis.fill_bits(instruction, described);
     out_.plan.ranges.push_back(analysis.range(instruction));
+    out_.plan.words.push_back(is_memory(described.opcode) ? word_of(instruction, described.width / 8) : 0);
     out_.plan.moves_pointer.push_back(is_memory(described.opcode) &&
                                       llvm::getLoadStoreType(&instruction)->isPointerTy());
     if (const auto* compare = llvm::dyn_cast<llvm::CmpInst>(&instruction)) {

@@ -48,16 +48,15 @@ Plan write_program(const Options& options) {
     kernel.declared.push_back(declared_bytes(argument, lengths));
   kernel.pragmas.assign(options.pragmas.begin(), options.pragmas.end());
   const LabelsByLine labels = keep_source_names(kernel);
-  optimise(kernel, options.flatten);
+  optimise(kernel, labels, options.flatten);
   kernel.entry = kernel.function;
   if (options.flatten) {
     expand_pointer_tables(*kernel.function);
     derive_parameters(kernel);
   }
-  for (llvm::Function* function : kernel_functions(*kernel.function)) {
-    lower_memory(*function);
-    lower_operations(*function);
-  }
+  for (llvm::Function* function : kernel_functions(*kernel.function)) lower_memory(*function);
+  if (options.flatten) move_words(kernel, labels);
+  for (llvm::Function* function : kernel_functions(*kernel.function)) lower_operations(*function);
   run_passes(*module, "function(loop-simplify)");
   Description description = describe(kernel, labels, options.flatten);
   Function& top = description.plan.program.functions[0];

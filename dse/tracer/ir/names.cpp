@@ -122,6 +122,13 @@ std::set<llvm::StringRef> field_names(const llvm::Module& module) {
 
 }  // namespace
 
+std::string label_of(const llvm::Loop& loop, const LabelsByLine& labels) {
+  if (std::string marked = marked_label(loop); !marked.empty()) return marked;
+  const SourcePlace start = source_place(loop);
+  const auto label = labels.find(start.text());
+  return label == labels.end() ? "line" + std::to_string(start.line) : label->second;
+}
+
 LabelsByLine keep_source_names(Kernel& kernel) {
   llvm::Function& top = *kernel.function;
   const std::set<llvm::StringRef> fields = field_names(*top.getParent());

@@ -85,20 +85,28 @@ void give_storage(llvm::Function& top) {
   remove_heap(top);
 }
 
-}  // namespace
-
-void run_passes(llvm::Module& module, std::string pipeline) {
+// The C interface spares the build LLVM's heaviest header.
+void run_pipeline(auto run, auto* code, std::string pipeline) {
   const std::string shorthand = "COMBINE";
   for (size_t at = 0; (at = pipeline.find(shorthand, at)) != std::string::npos;) {
     pipeline.replace(at, shorthand.size(), "instcombine<no-verify-fixpoint>");
   }
-  // The C interface spares the build LLVM's heaviest header.
   LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-  llvm::cantFail(llvm::unwrap(LLVMRunPasses(llvm::wrap(&module), pipeline.c_str(), nullptr, options)));
+  llvm::cantFail(llvm::unwrap(run(llvm::wrap(code), pipeline.c_str(), nullptr, options)));
   LLVMDisposePassBuilderOptions(options);
 }
 
-void optimise(const Kernel& kernel, bool flatten) {
+}  // namespace
+
+void run_passes(llvm::Module& module, const std::string& pipeline) {
+  run_pipeline(LLVMRunPasses, &module, pipeline);
+}
+
+void run_passes(llvm::Function& function, const std::string& pipeline) {
+  run_pipeline(LLVMRunPassesOnFunction, &function, pipeline);
+}
+
+void optimise(const Kernel& kernel, const LabelsByLine& labels, bool flatten) {
   llvm::Function& top = *kernel.function;
   llvm::Module& module = *top.getParent();
   // A trip count in closed form can take a divider or a population count, to save one counter.
@@ -109,12 +117,14 @@ void optimise(const Kernel& kernel, bool flatten) {
   if (flatten) {
     set_option("replexitval", "never");
     merge_latches(top);
+    set_option("unroll-runtime-epilog", "true");
     set_option("disable-lftr", "true");
     set_option("indvars-widen-indvars", "false");
   }
   if (kernel.is_dynamic) give_storage(top);
   if (flatten) {
     run_passes(module, kForHardware);
+    keep_in_registers(kernel, labels);
   } else {
     run_passes(module, kLikeAladdinFirst);
     for (llvm::Function* function : kernel_functions(top)) hide_mask_idioms(*function);

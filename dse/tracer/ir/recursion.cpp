@@ -34,6 +34,32 @@ bool is_live_at(const llvm::AllocaInst& variable, const llvm::BasicBlock* start)
   return false;
 }
 
+// Whether the function can call itself between the start of the local's lifetime and its end.
+bool outlasts_a_call(const llvm::AllocaInst& local) {
+  const auto marks = [&](const llvm::Value* value, llvm::Intrinsic::ID id) {
+    const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(value);
+    return call && call->getIntrinsicID() == id && llvm::is_contained(call->args(), &local);
+  };
+  std::vector<const llvm::Instruction*> pending;
+  for (const llvm::User* user : local.users()) {
+    if (marks(user, llvm::Intrinsic::lifetime_start)) pending.push_back(llvm::cast<llvm::Instruction>(user));
+  }
+  if (pending.empty()) return true;
+  for (std::set<const llvm::BasicBlock*> seen; !pending.empty();) {
+    const llvm::Instruction* at = pending.back();
+    pending.pop_back();
+    for (; !at->isTerminator() && !marks(at, llvm::Intrinsic::lifetime_end); at = at->getNextNode()) {
+      const auto* call = llvm::dyn_cast<llvm::CallInst>(at);
+      if (call && call->getCalledFunction() == local.getFunction()) return true;
+    }
+    if (!at->isTerminator()) continue;
+    for (const llvm::BasicBlock* next : llvm::successors(at)) {
+      if (seen.insert(next).second) pending.push_back(&next->front());
+    }
+  }
+  return false;
+}
+
 class Unwinder {
  public:
   explicit Unwinder(llvm::Function& function) : function_(function), builder_(function.getContext()) {}
@@ -84,6 +110,11 @@ class Unwinder {
   }
 
   void stack_arrays() {
+    for (llvm::Instruction* instruction : instructions_of(function_)) {
+      auto* local = llvm::dyn_cast<llvm::AllocaInst>(instruction);
+      if (local && !local->isArrayAllocation() && !outlasts_a_call(*local))
+        local->moveBefore(entry_->begin());
+    }
     for (llvm::Instruction* instruction : instructions_of(function_)) {
       if (llvm::isa<llvm::LifetimeIntrinsic>(instruction)) instruction->eraseFromParent();
     }

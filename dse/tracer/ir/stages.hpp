@@ -68,12 +68,17 @@ using LabelsByLine = std::map<std::string, std::string>;
 // Gives loops, locals and loaded pointers names that survive optimisation.
 LabelsByLine keep_source_names(Kernel& kernel);
 
+std::string label_of(const llvm::Loop& loop, const LabelsByLine& labels);
+
 // For `keep_source_names`.
 using LoopLabels = std::map<const llvm::Loop*, std::string>;
 void read_pragmas(llvm::Function& function, const llvm::LoopInfo& loops, const LoopLabels& labels,
                   Kernel& kernel);
 
-void optimise(const Kernel& kernel, bool flatten);
+void optimise(const Kernel& kernel, const LabelsByLine& labels, bool flatten);
+
+// For `optimise`. It unrolls short loops so that small local arrays become values.
+void keep_in_registers(const Kernel& kernel, const LabelsByLine& labels);
 
 // For `optimise`, once calls are inlined. They give stack frames and heap blocks arrays of their own.
 void remove_recursion(llvm::Function& function);
@@ -91,6 +96,9 @@ void expand_pointer_tables(llvm::Function& function);
 // Both leave only what an Opcode can express.
 void lower_memory(llvm::Function& function);
 void lower_operations(llvm::Function& function);
+
+// Between the two. It turns loops and runs of byte accesses into accesses of words.
+void move_words(const Kernel& kernel, const LabelsByLine& labels);
 
 // Empty for what is no operation of the hardware: assumptions, refusals, and the ways that a program gives
 // up.
@@ -119,7 +127,8 @@ void install_kernel(llvm::Function& kernel, const std::vector<llvm::Function*>& 
 // Makes the program report the extent of each of its globals and stack arrays.
 void report_objects(llvm::Function& entry);
 
-void run_passes(llvm::Module& module, std::string pipeline);
+void run_passes(llvm::Module& module, const std::string& pipeline);
+void run_passes(llvm::Function& function, const std::string& pipeline);
 
 // A snapshot, for a stage that changes the function as it goes.
 inline std::vector<llvm::Instruction*> instructions_of(llvm::Function& function) {

@@ -82,8 +82,9 @@ struct Plan {
   std::vector<std::vector<Probe>> probes;           // per block
   std::set<std::pair<uint32_t, uint32_t>> reaches;  // an instruction, and a root that it can access
   std::vector<Range> ranges;                        // by instruction: what LLVM knows of an integer
-  std::vector<bool> moves_pointer;                  // by instruction: a Load or Store of a pointer
-  std::vector<Assumption> faults;  // Instruction::fault is an index into these, until `finish_trace` has run
+  std::vector<uint32_t> words;  // by instruction: the bytes of a Load or Store, if C promises that alignment
+  std::vector<bool> moves_pointer;  // by instruction: a Load or Store of a pointer
+  std::vector<Assumption> faults;   // Instruction::fault is an index into these, until `finish_trace` has run
   std::vector<Assumption> promises;  // the ranges that the source states
   std::string place;                 // of the top function
   Directives directives;

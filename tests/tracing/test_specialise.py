@@ -1,0 +1,117 @@
+"""What the tracer makes of byte loops, small states and constant arguments, for hardware."""
+
+import runpy
+from pathlib import Path
+
+import pytest
+
+from pqdse import InputError
+from pqdse._engine import Opcode
+
+GENERATOR = runpy.run_path(str(Path(__file__).parents[1] / "rtl" / "random_bytes.py"))
+HELPERS = GENERATOR["HELPERS"].replace("\n", " ")
+
+
+def accesses(traced):
+    return traced.count(Opcode.Load), traced.count(Opcode.Store)
+
+
+def test_a_hash_of_fixed_length_keeps_its_buffer_and_its_state_in_registers(trace):
+    traced = trace(
+        HELPERS
+        + """
+        static void hash(uint8_t *out, const uint8_t *in, size_t length) {
+          uint8_t block[32], padded[length + 1];
+          uint64_t *s = malloc(32);
+          memcpy(padded, in, length);
+          padded[length] = 0x80;
+          for (int i = 0; i < 32; i++) block[i] = 0;
+          copy(block, padded, length + 1);
+          for (int i = 0; i < 4; i++) s[i] = load_le(block + 8 * i, 8);
+          stir(s);
+          for (int i = 0; i < 4; i++) store_le(block + 8 * i, s[i]);
+          copy(out, block, 16);
+          free(s);
+        }
+        void f(uint8_t *out, const uint8_t *in) { hash(out, in, 24); }
+        int main(void) {
+          uint8_t in[25] = {1, 2, 3}, out[17], expected[16];
+          f(out + 1, in + 1);
+          hash(expected, in + 1, 24);
+          return memcmp(out + 1, expected, 16);
+        }""",
+        inline=True,
+    ).replay()
+    assert not traced.trace.failed_check
+    assert traced.sizes == {"in": 24, "out": 16}
+    assert [loop.trip_count for loop in traced.program.loops] == [12]
+    assert accesses(traced) == (3, 2)
+    assert [window.word_bytes for window in traced.program.windows] == [1, 1]
+
+
+BUFFERED = """
+    uint64_t f(const uint8_t *in, size_t n) {
+      uint8_t buffer[512];
+      uint64_t sum = 0;
+      memset(buffer, 0, 512);
+      LABEL for (size_t i = 0; i < n; i++) buffer[i] ^= in[i];
+      for (int i = 0; i < 64; i++) sum += load_le(buffer + 8 * i, 8);
+      return sum;
+    }
+    int main(void) { uint8_t in[100] = {1, [99] = 2}; f(in, 100); }"""
+
+
+def test_loops_over_a_local_buffer_move_words_and_then_the_bytes_that_are_left(trace):
+    traced = trace(HELPERS + BUFFERED.replace("LABEL", ""), inline=True).replay()
+    assert traced.result == 1 + (2 << 24)
+    assert accesses(traced) == (2 * (12 + 4) + 64, 64 + 12 + 4)
+
+
+def test_a_label_keeps_a_loop_and_the_words_of_its_arrays(trace):
+    traced = trace(HELPERS + BUFFERED.replace("LABEL", "mine:"), inline=True)
+    assert traced.iterations("mine") == 100
+    assert traced.count(Opcode.Store) == 512 + 100
+
+
+def test_an_overrun_of_a_small_array_is_refused_though_the_array_would_vanish(trace):
+    code = """
+        int f(const int *in) {
+          int kept[4], sum = 0;
+          for (int i = 0; i < 4; i++) kept[i] = in[i];
+          for (int i = 1; i < 5; i++) sum ^= kept[i];
+          return sum;
+        }
+        int main(void) { int in[4] = {0}; f(in); }"""
+    with pytest.raises(InputError, match=r"k\.c:5: a read at byte 16 is outside 'kept', which has 16 bytes"):
+        trace(code, inline=True)
+
+
+def test_only_locals_that_outlast_a_recursive_call_have_one_for_each_level(trace):
+    traced = trace(
+        HELPERS
+        + "uint32_t f(const uint8_t *p) { return halve(p, 8); } int main() { uint8_t p[8] = {5}; f(p); }",
+        inline=True,
+    )
+    assert traced.result == (5 ^ 40 ^ 10) * 27
+    assert traced.sizes["multiples"] == 16
+
+
+@pytest.mark.parametrize("seed", [0, 1, *(pytest.param(n, marks=pytest.mark.slow) for n in range(2, 50))])
+def test_random_byte_moves_give_what_the_unoptimised_code_gives(trace, seed):
+    traced = trace(
+        GENERATOR["random_shuffle"](seed, 32)
+        + """
+        uint32_t f(uint8_t *out, const uint8_t *in, uint32_t n, uint32_t k) { return shuffle(out, in, n, k); }
+        int main(void) {
+          for (int call = 0; call < 40; call++) {
+            uint8_t ours[80], theirs[80];
+            for (int i = 0; i < 80; i++) ours[i] = theirs[i] = rand();
+            int n = rand(), k = rand(), out = rand() % 8, in = rand() % 2 ? rand() % 8 : 41;
+            if (f(ours + out, ours + in, n, k) != shuffle(theirs + out, theirs + in, n, k)) return 1;
+            if (memcmp(ours, theirs, 80)) return 2;
+          }
+        }""",
+        inline=True,
+    )
+    assert not traced.trace.failed_check
+    assert len(traced.calls) == 40
