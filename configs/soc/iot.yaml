@@ -15,6 +15,9 @@ offload:
   host_cycles: 40           # the start register, and entering and leaving the interrupt
   completion_cycles: 3
   address_bits: 32
+  memory: shared
+  sram_banks: 8
+  sram_bank_bytes: 32768
   register_cycles: 3        # an operation for the value, and a store
 
 memory:                     # the bus and the SRAM run on the host's clock; 1 ps stands for no time

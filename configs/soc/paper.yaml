@@ -42,6 +42,10 @@ offload:
   address_bits: 48       # of its data port
   register_cycles: 2     # the driver's instructions for one register
   cache_lookahead: 4     # steps between a request to its cache and the use of the reply
+  memory: dma            # the kind of memory that suits this SoC, which a static design has by default
+  # For `memory: shared`, which here supposes that the host's data are in such an SRAM and not in DRAM:
+  sram_banks: 8          # of 4-byte words. Consecutive words lie in consecutive banks
+  sram_bank_bytes: 32768 # which decides the energy of an access
 
 memory:
   bus_period_ps: 1000

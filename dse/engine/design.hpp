@@ -14,7 +14,7 @@ using Cycle = uint32_t;
 using Picoseconds = int64_t;
 inline constexpr Cycle kNever = UINT32_MAX;
 
-enum class Storage : uint8_t { Cache, Scratchpad, Dma, Registers };
+enum class Storage : uint8_t { Cache, Scratchpad, Dma, Registers, Shared };
 enum class BankMap : uint8_t { Cyclic, Block, Xor };
 
 // Where an array's lines are when a call begins.
@@ -48,6 +48,19 @@ struct ScratchpadShape {
   auto operator<=>(const ScratchpadShape&) const = default;
 };
 
+// The host's SRAM, and an accelerator's ports to it. Consecutive words lie in consecutive banks.
+struct SramDesign {
+  static constexpr uint32_t kWordBytes = 4;
+
+  uint32_t ports = 1;
+  uint32_t port_bytes = kWordBytes;
+  uint32_t banks = 2;
+  uint32_t address_bits = 32;
+
+  uint32_t row_bytes() const { return banks * kWordBytes; }
+  auto operator<=>(const SramDesign&) const = default;
+};
+
 struct MemoryDesign {
   uint32_t cache_ports = 1;
   uint32_t cache_size = 2048;
@@ -59,6 +72,7 @@ struct MemoryDesign {
   uint32_t cache_lookahead = 1;  // steps by which a static schedule asks ahead
   uint32_t scratchpad_ports = 1;
   std::vector<ScratchpadShape> scratchpads;  // by array
+  SramDesign sram;
 
   auto operator<=>(const MemoryDesign&) const = default;
 };
@@ -66,6 +80,7 @@ struct MemoryDesign {
 struct StartState {
   std::vector<Residence> arrays;
   bool tlb_warm = false;
+  std::vector<uint32_t> skews = {};  // by array, if any: bytes from the start of a row of the SRAM
 };
 
 // The parts of the SoC that a design point does not change. configs/soc/paper.yaml explains each.

@@ -202,7 +202,7 @@ def random_kernel(seed):
 
 def random_point(seed):
     rng = random.Random(f"point {seed}")
-    return {
+    point = {
         "schedule": "static",
         "unroll": rng.choice([1, 1, 2, 2, 3, 4]),
         "pipelining": rng.random() < 0.75,
@@ -215,6 +215,17 @@ def random_point(seed):
         **rng.choice([{}, {"banks": 3}, {"banks": 2, "bank_map": "block"}, {"banks": 4, "bank_map": "xor"}]),
         **rng.choice([{}, {}, {"operators": 1}, {"operators": 2}]),
     }
+    if rng.random() < 0.4:
+        point.pop("memory.a", None)
+        point |= {
+            "memory": "shared",
+            **rng.choice([{}] * 5 + [{"memory.a": "dma"}]),
+            "shared_ports": rng.choice([1, 2, 4]),
+            "shared_width": rng.choice([4, 8, 16]),
+            "private_bytes": rng.choice([0, 0, 256]),
+            "clock_ns": rng.choice([5, 10]),
+        }
+    return point
 
 
 def random_soc(seed):

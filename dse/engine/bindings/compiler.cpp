@@ -85,7 +85,7 @@ std::vector<uint32_t> count_operations(const Design& design, const std::vector<u
 
 uint64_t hash_of(uint64_t seed, const Memory& each) {
   return mix(seed, {each.banks, each.ports, static_cast<uint32_t>(each.bank_map),
-                    static_cast<uint32_t>(each.storage)});
+                    static_cast<uint32_t>(each.storage), each.sram.port_bytes});
 }
 
 uint64_t hash_of(const Shape& shape) {
@@ -126,10 +126,11 @@ void bind_shape(nb::module_& module) {
   { using Bound = Memory;
     nb::class_<Bound>(module, "Memory").FIELD(name).FIELD(symbol).FIELD(kind).FIELD(word_bytes).FIELD(words)
         .FIELD(banks).FIELD(bank_map).FIELD(ports).FIELD(internal).def_prop_ro("cached", &Bound::cached)
+        .def_prop_ro("in_sram", &Bound::in_sram).def_prop_ro("outside", &Bound::outside).FIELD(bounds)
         .def_prop_ro("constant", &Bound::constant).def_prop_ro("shared", &Bound::shared)
         .def_prop_ro("width", &Bound::width).def_prop_ro("rows", &Bound::rows)
         .def_prop_ro("storage", [](const Bound& each) {
-          return each.cached() ? "cache" : each.storage == Storage::Dma ? "dma" : "scratchpad"; })
+          return each.cached() ? "cache" : each.in_sram() ? "shared" : each.storage == Storage::Dma ? "dma" : "scratchpad"; })
         .def("__eq__", [](const Bound& a, const Bound& b) { return a == b; }, nb::is_operator(),
              nb::sig("def __eq__(self, other: object, /) -> bool"))
         .def("__hash__", [](const Bound& each) { return hash_of(0, each); })
@@ -155,6 +156,10 @@ void bind_shape(nb::module_& module) {
 }
 
 void bind_core(nb::module_& module) {
+  // clang-format off
+  { using Bound = SramPorts;
+    nb::class_<Bound>(module, "SramPorts").FIELD(widths).FIELD(places).FIELD(workspace_bytes).FIELD(table_bytes); }
+  // clang-format on
   using Bound = Core;
   nb::class_<Bound>(module, "Core")
       .FIELD(module)
@@ -162,6 +167,7 @@ void bind_core(nb::module_& module) {
       .FIELD(error_bits)
       .def_prop_ro("cache_ports", [](const Core& core) { return core.ports.cache_ports; })
       .def_prop_ro("cache_bits", [](const Core& core) { return core.ports.cache_bits; })
+      .def_prop_ro("sram", [](const Core& core) { return core.ports.sram; })
       .def_prop_ro("uses", &uses_of)
       .FIELD(used)
       .FIELD(register_bits)

@@ -11,7 +11,7 @@ namespace {
 void bind_design(nb::module_& module) {
   { using Bound = Unit; nb::enum_<Bound>(module, "Unit") PQDSE_UNITS(VALUE); }
   { using Bound = Storage;
-    nb::enum_<Bound>(module, "Storage") VALUE(Cache) VALUE(Scratchpad) VALUE(Dma) VALUE(Registers); }
+    nb::enum_<Bound>(module, "Storage") VALUE(Cache) VALUE(Scratchpad) VALUE(Dma) VALUE(Registers) VALUE(Shared); }
   { using Bound = BankMap; nb::enum_<Bound>(module, "BankMap") VALUE(Cyclic) VALUE(Block) VALUE(Xor); }
   { using Bound = Residence;
     nb::enum_<Bound>(module, "Residence") VALUE(HostCache) VALUE(Dram) VALUE(Accelerator); }
@@ -42,14 +42,19 @@ void bind_design(nb::module_& module) {
     nb::class_<Bound>(module, "ScratchpadShape")
         .def(nb::init<uint32_t, uint32_t, uint32_t, BankMap>(), "bytes"_a, "word_bytes"_a, "banks"_a, "map"_a)
         .FIELD(bytes).FIELD(word_bytes).FIELD(banks).FIELD(map); }
+  { using Bound = SramDesign;
+    nb::class_<Bound>(module, "SramDesign")
+        .def(nb::init<uint32_t, uint32_t, uint32_t, uint32_t>(), "ports"_a, "port_bytes"_a, "banks"_a, "address_bits"_a)
+        .def_ro_static("WORD_BYTES", &Bound::kWordBytes).FIELD(banks); }
   { using Bound = MemoryDesign;
     nb::class_<Bound>(module, "MemoryDesign").def(nb::init<>()) SETTING(cache_ports) SETTING(cache_size)
         SETTING(cache_assoc) SETTING(cache_line) SETTING(misses_in_flight) SETTING(tlb_entries)
-        SETTING(cache_lookahead)
+        SETTING(cache_lookahead) SETTING(sram)
         SETTING(bus_width) SETTING(scratchpad_ports) SETTING(scratchpads); }
   { using Bound = StartState;
     nb::class_<Bound>(module, "StartState")
-        .def(nb::init<std::vector<Residence>, bool>(), "arrays"_a, "tlb_warm"_a).FIELD(arrays).FIELD(tlb_warm); }
+        .def(nb::init<std::vector<Residence>, bool>(), "arrays"_a, "tlb_warm"_a).FIELD(arrays).FIELD(tlb_warm)
+        SETTING(skews); }
 }
 // clang-format on
 

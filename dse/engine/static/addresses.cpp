@@ -14,7 +14,10 @@ uint32_t LinearForms::number(View<Multiple> terms) {
 
 Linear LinearForms::opaque(BitView value) {
   value = significant(value.first(bits_));
-  if (is_constant(value)) return {0, least(value)};
+  return is_constant(value) ? Linear{0, least(value)} : unknown(value);
+}
+
+Linear LinearForms::unknown(BitView value) {
   const Multiple once{unknown_index_.find_or_add(mix(0, value), unknowns_.size(),
                                                  [&](uint32_t other) { return unknowns_[other] == value; })};
   if (once.unknown == unknowns_.size()) unknowns_.push_back(value);

@@ -36,6 +36,9 @@ class LinearForms {
   // Nothing is known of it but its bits, which must outlive this.
   Linear opaque(BitView value);
 
+  // Likewise, and it is not taken for a number even if it is a constant.
+  Linear unknown(BitView value);
+
   // The sum of each form times its factor.
   Linear combine(View<Part> parts);
 

@@ -39,23 +39,6 @@ class ReplyQueue {
   BitView tail_, head_;
 };
 
-// The registers that say where one of an array's windows is in this call.
-struct WindowInputs {
-  BitView base, first, limit;
-};
-
-std::vector<WindowInputs> window_inputs(Module& module, const Memory& memory) {
-  std::vector<WindowInputs> windows(memory.windows);
-  const uint32_t bits = std::bit_width(memory.words * memory.word_bytes);
-  for (size_t at = 0; at < windows.size(); ++at) {
-    const std::string name = memory.symbol + "_window" + std::to_string(at);
-    windows[at].base = module.input(name + "_base", kVirtualAddressBits);
-    if (memory.bounds == Bounds::FirstAndLimit) windows[at].first = module.input(name + "_first", bits);
-    if (memory.bounds != Bounds::Known) windows[at].limit = module.input(name + "_limit", bits);
-  }
-  return windows;
-}
-
 uint32_t size_of(const Memories& memories, const Use& use) {
   return address_bits(memories[use.array].word_bytes);
 }
@@ -102,7 +85,7 @@ uint32_t connect_cache(Module& module, const Memories& memories, View<Channel> c
     for (const Use& use : channel.slot->uses) {
       const Memory& memory = memories[use.array];
       width = std::max(width, memory.width());
-      if (windows[use.array].empty()) windows[use.array] = window_inputs(module, memory);
+      if (windows[use.array].empty()) windows[use.array] = window_inputs(module, memory, kVirtualAddressBits);
     }
     module.name({"cache", "", static_cast<uint32_t>(served.size())});
     const auto [translated, inside] = translate(module, memories, channel, windows);

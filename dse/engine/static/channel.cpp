@@ -4,7 +4,8 @@ namespace pqdse::compiler {
 
 Channel::Channel(Module& module, const Memories& memories, const Slot& slot) : slot(&slot) {
   uint32_t width = 0;
-  for (const Use& use : slot.uses) width = std::max(width, memories[use.array].width());
+  for (const Use& use : slot.uses)
+    width = std::max<size_t>({width, memories[use.array].width(), use.data.size()});
   Bits asking, storing;
   Choices stored;
   for (const Use& use : slot.uses) {
@@ -33,6 +34,18 @@ Bits Channel::hold(Module& module, View<Choice> replies) const {
   module.drive(newest, latest);
   module.drive(held, word);
   return word;
+}
+
+std::vector<WindowInputs> window_inputs(Module& module, const Memory& memory, uint32_t address_bits) {
+  std::vector<WindowInputs> windows(memory.windows);
+  const uint32_t bits = std::bit_width(memory.words * memory.word_bytes);
+  for (size_t at = 0; at < windows.size(); ++at) {
+    const std::string name = memory.symbol + "_window" + std::to_string(at);
+    windows[at].base = module.input(name + "_base", address_bits);
+    if (memory.bounds == Bounds::FirstAndLimit) windows[at].first = module.input(name + "_first", bits);
+    if (memory.bounds != Bounds::Known) windows[at].limit = module.input(name + "_limit", bits);
+  }
+  return windows;
 }
 
 }  // namespace pqdse::compiler

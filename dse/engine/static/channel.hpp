@@ -1,4 +1,4 @@
-// What the ports of the banks and of the cache have in common.
+// What the ports of the banks, the cache and the SRAM have in common.
 #pragma once
 
 #include "engine/static/pipeline.hpp"
@@ -27,11 +27,18 @@ struct Channel {
   Cell* served;  // set once the request has gone out, until the step ends
 };
 
+// The registers that say where one of an array's windows is in this call.
+struct WindowInputs {
+  BitView base, first, limit;
+};
+
+std::vector<WindowInputs> window_inputs(Module& module, const Memory& memory, uint32_t address_bits);
+
 // What decides whether a step ends.
 struct Stalls {
   Bit go = 1;        // nothing outside holds the step
   Bit answered = 1;  // the step has its replies from the cache. Until then its requests mean nothing
-  Bits strays;       // requests to the cache that are outside their windows, and so are not made
+  Bits strays;       // requests that are outside their windows, and so are not made
   Bits blocked;      // requests that must wait for a port
   std::vector<std::pair<const Channel*, Bit>> issued;
 };

@@ -88,7 +88,7 @@ Core::Core(const Datapath& datapath, const Memories& memories, const PortPools& 
   if (std::ranges::any_of(
           used, [&](uint32_t at) { return memories[at].cached() && memories[at].bounds != Bounds::Known; }))
     strayed = &module.add_register("strayed", 1);
-  if (!slots.empty() && slots[0].array == kCache) {
+  if (!slots.empty() && memories[slots[0].uses[0].array].cached()) {
     // The steps that wait for the replies to the last stores. After an error the pipeline still runs in them.
     const uint32_t steps = memories[slots[0].uses[0].array].latency;
     Cell& draining = module.add_register("draining", steps);
@@ -102,6 +102,11 @@ Core::Core(const Datapath& datapath, const Memories& memories, const PortPools& 
   }
   ports = connect_memories(module, memories, slots, ending);
   module.section(Module::kControl, "finish");
+  // The SRAM leaves no request under way, so a stray one ends the call in its own step.
+  if (!strayed && ports.strays) {
+    finish = module.any({finish, ports.strays});
+    module.output("strayed", {ports.strays});
+  }
   module.output("finish", {module.all({finish, ports.advance})});
   if (const Bits result = pipelines.result(); !result.empty()) {
     module.output("result", result);

@@ -15,7 +15,7 @@ struct Paths {
 
 // `start` begins a call, and `finish` marks its last cycle. `error` is then 0, or one more than the number of
 // the assumption that it broke; the core must be reset after that. `result` holds from the next cycle on.
-// `strayed` is an error too: an access to a cached array was outside `first` and `limit`.
+// `strayed` is an error too: an access to the cache or the SRAM was outside `first` and `limit`.
 class Core {
  public:
   // `datapath` and `memories` must outlive it.

@@ -57,7 +57,7 @@ Datapath::Datapath(const Analysis& analysis, const Gates& gates, const std::vect
     for (const Request& request : body.requests) is_used[request.array] = true;
   }
   for (uint32_t array = 0; array < memories.size(); ++array) {
-    if (is_used[array]) used.push_back(array);
+    if (is_used[memories[array].family]) used.push_back(array);
   }
 }
 
@@ -67,7 +67,8 @@ bool Datapath::serves(const std::vector<uint32_t>& unroll, const std::vector<boo
     if (flow.nested[loop] != kNone && flatten[loop] != flatten_[loop]) return false;
   }
   const auto same_banks = [](const Memory& a, const Memory& b) {
-    return a.banks == b.banks && a.bank_map == b.bank_map;
+    return a.banks == b.banks && a.bank_map == b.bank_map && a.in_sram() == b.in_sram() &&
+           a.sram.port_bytes == b.sram.port_bytes;
   };
   return unroll == unroll_ && logic->logic.is_same_with(rows) &&
          std::equal(memories.begin(), memories.end(), memories_.begin(), memories_.end(), same_banks);

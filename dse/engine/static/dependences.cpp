@@ -143,10 +143,11 @@ class GraphBuilder {
   // Two arrays may be one in the caller's memory, if nothing that is written through one is read through the
   // other. A cache reaches that memory at once, so with one a store must not overtake a load of the other.
   void order_in_place(RegionGraph& graph, uint32_t array) {
+    const std::vector<uint32_t>& families = datapath_->families;
     Bits partners, loads, stores, pending;
     for (const Window& window : code_.program.windows) {
       for (const uint32_t other : window.in_place) {
-        if (window.array == array) partners.push_back(code_.program.windows[other].array);
+        if (families[window.array] == array) partners.push_back(families[code_.program.windows[other].array]);
       }
     }
     for (uint32_t at = 0; at < graph.of_request.size() && !partners.empty(); ++at) {
@@ -169,21 +170,27 @@ class GraphBuilder {
     History history(code_, flow_, Trust::Claims);
     std::vector<RequestSet> ancestors;  // each with itself
     ancestors.reserve(requests.size());
+    Bits operations;  // by position in the history
     for (const uint32_t at : requests) {
       const Request& request = graph.body.requests[at];
       RequestSet pending = history.overlapping(request.address, request.node), found = pending;
+      for (const Request& rider : request.riders)
+        pending.unite(history.overlapping(rider.address, rider.node));
       if (!request.store) pending.keep(history.stores());
       found.clear();
       Bits follows;
       for (uint32_t last = pending.last(); last != kNone; last = pending.last()) {
-        follows.push_back(graph.of_request[requests[last]]);
+        follows.push_back(operations[last]);
         found.unite(ancestors[last]);
         pending.remove(found);
       }
       graph.operations[graph.of_request[at]].follows = arena_.keep(follows);
-      found.add(ancestors.size());
-      ancestors.push_back(found);
-      history.add(request);
+      request.for_words([&](const Request& word) {
+        found.add(ancestors.size());
+        ancestors.push_back(found);
+        operations.push_back(graph.of_request[at]);
+        history.add(word);
+      });
     }
   }
 
@@ -243,28 +250,32 @@ class GraphBuilder {
   }
 
   // Solve earlier = later + distance * stride, modulo the size of the address space.
-  void order_by_distance(RegionGraph& graph, Bits numbers, uint64_t stride) {
-    const std::vector<Request>& requests = graph.body.requests;
+  void order_by_distance(RegionGraph& graph, View<uint32_t> numbers, uint64_t stride) {
+    struct Touch {
+      uint64_t offset;
+      bool store;
+      Operations operation;
+    };
     const int places = stride ? std::countr_zero(stride) : code_.offset_bits;
     const uint64_t period = uint64_t{1} << (code_.offset_bits - places),
                    inverse = inverse_of(stride >> places | 1);
-    const auto class_of = [&](uint32_t at) {
-      return requests[at].address.offset & ((uint64_t{1} << places) - 1);
-    };
-    std::sort(numbers.begin(), numbers.end(),
-              [&](uint32_t a, uint32_t b) { return class_of(a) < class_of(b); });
-    const Operations operations = arena_.keep<uint32_t>(graph.of_request);
-    for (size_t start = 0, end = 0; start < numbers.size(); start = end) {
-      while (end < numbers.size() && class_of(numbers[end]) == class_of(numbers[start])) ++end;
-      for (const uint32_t earlier : numbers.slice(start, end - start)) {
-        for (const uint32_t later : numbers.slice(start, end - start)) {
-          if (!requests[earlier].store && !requests[later].store) continue;
-          const uint64_t apart =
-              (requests[earlier].address.offset - requests[later].address.offset) >> places;
+    SmallVector<Touch, 16> touches;
+    for (const uint32_t at : numbers) {
+      const Operations operation = arena_.keep<uint32_t>({graph.of_request[at]});
+      graph.body.requests[at].for_words(
+          [&](const Request& word) { touches.push_back({word.address.offset, word.store, operation}); });
+    }
+    const auto class_of = [&](const Touch& each) { return each.offset & ((uint64_t{1} << places) - 1); };
+    std::ranges::sort(touches.begin(), touches.end(), {}, class_of);
+    for (size_t start = 0, end = 0; start < touches.size(); start = end) {
+      while (end < touches.size() && class_of(touches[end]) == class_of(touches[start])) ++end;
+      for (const Touch& earlier : touches.slice(start, end - start)) {
+        for (const Touch& later : touches.slice(start, end - start)) {
+          if (!earlier.store && !later.store) continue;
+          const uint64_t apart = (earlier.offset - later.offset) >> places;
           const uint64_t distance = ((apart * inverse - 1) & (period - 1)) + 1;
           if (distance > kFarthest) continue;
-          graph.carried.push_back(
-              {operations.slice(earlier, 1), operations.slice(later, 1), static_cast<int64_t>(distance)});
+          graph.carried.push_back({earlier.operation, later.operation, static_cast<int64_t>(distance)});
         }
       }
     }

@@ -29,6 +29,14 @@ int64_t likely_passes(const Loop& loop, uint32_t lanes) {
   return (trips + lanes - 1) / lanes;
 }
 
+// A load from the SRAM reads its riders' words whether or not their code runs.
+uint32_t bytes_read_by(const Request& load) {
+  const BitView enables = load.cell->operands[Request::kIndex];
+  uint32_t bytes = 0;
+  for (size_t at = 0; at < enables.size(); ++at) bytes |= uint32_t{enables[at] != 0} << at;
+  return bytes;
+}
+
 // Whether `known` grew.
 bool raise(double& known, double measured) {
   return measured > std::exchange(known, std::max(known, measured));
@@ -165,6 +173,7 @@ void Design::check_crossbars() const {
     for (const std::vector<uint32_t>& numbers : graph.by_array) {
       const std::vector<Request>& requests = graph.body.requests;
       const Memory& memory = shape.memories[requests[numbers[0]].array];
+      if (memory.in_sram()) continue;
       const uint64_t ports = uint64_t{memory.banks} * memory.ports;
       const auto roams = [&](uint32_t at) { return requests[at].bank() == kNone; };
       const uint64_t inputs = std::min<uint64_t>(std::count_if(numbers.begin(), numbers.end(), roams), ports);
@@ -221,6 +230,7 @@ StaticPlan Design::plan() const {
   plan.regions.resize(flow.regions.size());
   plan.storage.resize(shape.memories.size(), Storage::Registers);
   for (const uint32_t array : datapath->used) plan.storage[array] = shape.memories[array].storage;
+  plan.families = datapath->logic->families;
   for (uint32_t at = 0; at < flow.nodes.size(); ++at) {
     const Node& node = flow.nodes[at];
     plan.nodes.push_back({node.block, node.region, {}, {}});
@@ -235,9 +245,17 @@ StaticPlan Design::plan() const {
       const Request& request = graph.body.requests[at];
       const uint32_t step = schedule.times[graph.of_request[at]], slot = schedule.slots[at].number;
       const std::vector<uint32_t>& followers = core->ports.followers[request.array];
-      plan.nodes[request.node].requests.push_back(
-          {request.position, request.array, request.skip, step, slot, request.store,
-           std::binary_search(followers.begin(), followers.end(), slot)});
+      const auto add = [&](const Request& word, uint32_t bytes) {
+        plan.nodes[word.node].requests.push_back({word.position, word.array, word.skip, step, slot,
+                                                  word.store, std::ranges::binary_search(followers, slot),
+                                                  bytes});
+      };
+      const Memory& memory = shape.memories[request.array];
+      if (request.store) {
+        request.for_words([&](const Request& word) { add(word, (1U << memory.word_bytes) - 1); });
+      } else {
+        add(request, memory.in_sram() ? bytes_read_by(request) : 0);
+      }
     }
   }
   return plan;

@@ -7,7 +7,8 @@
 
 namespace pqdse::compiler {
 
-// A load or store of one word.
+// A load or store of one word. In the host's SRAM it can carry others, and its operands are the array's
+// number, the offset of the first byte, the data, and an enable for each byte.
 struct Request {
   enum Operand : uint8_t { kPredicate, kBank, kRow, kData, kIndex };
 
@@ -19,6 +20,12 @@ struct Request {
   uint32_t position = 0;  // among the loads and stores of its block
   uint32_t skip = 0;      // bytes from the start of that access
   bool is_volatile = false;
+  View<Request> riders = {};  // the other words that its cell moves
+
+  void for_words(const auto& visit) const {
+    visit(*this);
+    for (const Request& rider : riders) visit(rider);
+  }
 
   Bit predicate() const { return cell->operands[kPredicate][0]; }
 

@@ -52,7 +52,7 @@ class Lowering {
     logic_.origin = {};
     enter(body);
     leaving_.clear();
-    Requests requests(logic_, code_, flow_, memories_);
+    Requests requests(logic_, lowered_.forms, analysis_, flow_, memories_);
     for (const uint32_t node : nodes) {
       if (arriving_[node].empty()) continue;
       join(node);
@@ -280,10 +280,15 @@ class Lowering {
     const Value& pointer = *operands.back();
     const bool store = instruction.opcode == Opcode::Store;
     Choices loaded;
+    SmallVector<Target, 4> in_sram;
     for (const auto [array, chosen, predicate] :
          checks_.targets_of(index, pointer.bits, passed_[node].predicate)) {
       const Memory& memory = memories_[array];
       if (store && memory.constant()) continue;
+      if (memory.in_sram() && !known_.in_registers[array]) {
+        in_sram.push_back({array, chosen, predicate});
+        continue;
+      }
       Bits bits;
       for (uint32_t word = 0; word < instruction.width / memory.width(); ++word) {
         const BitView data =
@@ -302,6 +307,11 @@ class Lowering {
         }
       }
       if (!store) loaded.push_back({chosen, logic_.keep(resize(bits, instruction.width))});
+    }
+    if (!in_sram.empty()) {
+      loaded.push_back(requests.access_sram(
+          index, {nullptr, 0, store, pointer.linear, node, position, 0, instruction.is_volatile}, in_sram,
+          pointer.bits, passed_[node].predicate, store ? operands[0]->bits : BitView()));
     }
     if (store) return;
     const Bits word = loaded.empty() ? constant(0, instruction.width) : logic_.pick(loaded);
@@ -331,6 +341,7 @@ class Lowering {
 void lower(const Analysis& analysis, const ControlFlow& flow, const Memories& memories,
            const Knowledge& known, Lowered& lowered) {
   lowered.indexed_freely.resize(memories.size());
+  for (const Memory& memory : memories) lowered.families.push_back(memory.family);
   Lowering lowering(analysis, flow, memories, known, lowered);
   std::vector<bool> reached(flow.regions.size());
   for (uint32_t region = 0; region < reached.size(); ++region) {

@@ -75,6 +75,7 @@ struct Lowered {
   std::vector<Cell*> variables;      // by key; null if there is none
   std::vector<Cell*> arguments;      // by position; null if nothing reads it
   std::vector<bool> indexed_freely;  // by array
+  std::vector<uint32_t> families;    // by array: the one that its requests name
   Key result, resuming = result + 1;
 };
 

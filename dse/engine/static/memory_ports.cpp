@@ -39,15 +39,18 @@ MemoryPorts connect_memories(Module& module, const Memories& memories, View<Slot
   std::vector<Group> groups;
   for (const Slot& slot : slots) {
     if (groups.empty() || groups.back().array != slot.array) {
+      const Memory& memory = memories[slot.uses[0].array];
       const std::string title =
-          slot.array == kCache ? "cache ports" : "ports of " + memories[slot.array].name;
+          memory.cached() ? "cache ports" : "ports of " + (memory.in_sram() ? "the SRAM" : memory.name);
       groups.push_back({slot.array, module.add_section(title), {}});
     }
     for (const Use& use : slot.uses) ports.sections[use.array] = groups.back().section;
     module.section(groups.back().section, {"slot", "", slot.place.number});
     groups.back().channels.emplace_back(module, memories, slot);
   }
-  const bool cached = std::ranges::any_of(groups, [](const Group& each) { return each.array == kCache; });
+  for (size_t array = 0; array < memories.size(); ++array)
+    ports.sections[array] = ports.sections[memories[array].family];
+  const bool cached = !slots.empty() && memories[slots[0].uses[0].array].cached();
   module.section(Module::kControl, "answered");
   Cell* const answered = cached ? &module.declare(Kind::Wire, 1) : nullptr;
   Bits held;
@@ -63,7 +66,10 @@ MemoryPorts connect_memories(Module& module, const Memories& memories, View<Slot
   std::vector<BankPorts> banked;
   banked.reserve(groups.size());
   for (const auto& [array, section, channels] : groups) {
-    if (array == kCache) {
+    if (memories[channels[0].slot->uses[0].array].in_sram()) {
+      module.section(section, "sram");
+      ports.sram = connect_sram(module, memories, channels, stalls);
+    } else if (array == kCache) {
       module.section(section, "cache");
       ports.cache_bits = connect_cache(module, memories, channels, ending, stalls);
       ports.cache_ports = channels.size();

@@ -1,7 +1,7 @@
-// From the schedule's slots to the banks and the cache. A request that must wait stalls everything.
+// From the schedule's slots to the banks, the cache and the SRAM. A request that must wait stalls everything.
 #pragma once
 
-#include "engine/static/pipeline.hpp"
+#include "engine/static/sram_ports.hpp"
 
 namespace pqdse::compiler {
 
@@ -15,6 +15,7 @@ struct MemoryPorts {
   Bit advance = 1;
   Bit strays = 0;
   uint32_t cache_ports = 0, cache_bits = 0;
+  SramPorts sram = {};
   std::vector<uint32_t> sections = {};  // by array; kNone if it has no ports
   std::vector<Hold> holds = {};
   Bits multiplexed = {};  // outputs that pass one more multiplexer outside

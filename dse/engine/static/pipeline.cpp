@@ -150,8 +150,9 @@ void Pipelines::add_operation(const RegionGraph& graph, const Schedule& schedule
                        operands[Request::kBank], operands[Request::kRow], operands[Request::kData],
                        operands[Request::kIndex]});
   if (request.store) return;
-  auto wire = std::find_if(slot.loaded.begin(), slot.loaded.end(),
-                           [&](const auto& each) { return each.first == request.array; });
+  auto wire = std::find_if(slot.loaded.begin(), slot.loaded.end(), [&](const auto& each) {
+    return each.first == request.array && each.second->bits.size() == cell.bits.size();
+  });
   if (wire == slot.loaded.end()) {
     module_.section(sections.back(), {memories_[request.array].name.c_str(), "_word"});
     wire = slot.loaded.emplace(wire, request.array, &module_.declare(Kind::Wire, cell.bits.size()));

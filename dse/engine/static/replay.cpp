@@ -5,6 +5,7 @@
 
 #include "engine/memory/bank_map.hpp"
 #include "engine/static/cache_steps.hpp"
+#include "engine/static/sram_step.hpp"
 
 namespace pqdse {
 namespace {
@@ -66,6 +67,7 @@ struct Step {
   std::vector<BankRequest> words;
   std::vector<const StaticRequest*> requests;  // beside the words
   std::vector<CacheRequest> cached;
+  SramStep sram;
 };
 
 class Call {
@@ -130,7 +132,12 @@ class Call {
       }
       for (const StaticRequest& request : node->requests) {
         const Access access = invocation_.accesses.at(first_access + request.position);
-        if (access.array == request.array) plan(*node, request, access.offset + request.skip);
+        if (setting_.plan.families[access.array] != request.array) continue;
+        if (setting_.plan.storage[request.array] == Storage::Shared) {
+          plan_in_sram(request, access);
+        } else {
+          plan(*node, request, access.offset + request.skip);
+        }
       }
       first_access += setting_.accesses_in_block[node->block];
     }
@@ -155,13 +162,24 @@ class Call {
     planned.requests.push_back(&request);
   }
 
+  void plan_in_sram(const StaticRequest& request, Access access) {
+    const Array& array = setting_.program.arrays[access.array];
+    const uint32_t offset = access.offset + request.skip;
+    const bool is_callers = array.kind == ArrayKind::Argument || array.kind == ArrayKind::Global;
+    const uint32_t room = is_callers ? std::min(array.bytes - offset, 31U) : 31;
+    const uint32_t skew = setting_.start.skews.empty() ? 0 : setting_.start.skews[access.array];
+    step(request.step)
+        .sram.add(request.slot, request.array, request.store, offset + skew,
+                  request.bytes & ((1U << room) - 1), setting_.memory.sram.banks);
+  }
+
   Step& step(uint32_t ahead) { return steps_[(next_step_ + ahead) & (steps_.size() - 1)]; }
 
   // A step has as many rounds as its busiest bank needs. The mover and the cache may each make it wait.
   void take_steps(uint32_t count) {
     for (; count > 0; --count, ++next_step_) {
       Step& taken = step(0);
-      const Cycle rounds = serve_banks(taken);
+      const Cycle rounds = std::max(serve_banks(taken), taken.sram.serve(outcome_.totals));
       Cycle end = now_ + rounds;
       if (mover_) {
         mover_->demand(taken.words);
@@ -228,7 +246,7 @@ StaticOutcome replay_static(const Trace& trace, const StaticPlan& plan, const Me
                             const Soc& soc, const StartState& start, const MoverPlan& mover) {
   const size_t arrays = trace.program.arrays.size();
   if (plan.regions.empty() || plan.storage.size() != arrays || memory.scratchpads.size() != arrays ||
-      start.arrays.size() != arrays) {
+      start.arrays.size() != arrays || (!start.skews.empty() && start.skews.size() != arrays)) {
     throw InputError("the static plan does not fit the kernel: it needs a region, and one entry per array");
   }
   const Setting setting(trace, plan, memory, soc, start, mover);

@@ -12,12 +12,13 @@ namespace pqdse {
 // One word of a Load or Store, issued `step` steps into its region's pass.
 struct StaticRequest {
   uint32_t position = 0;  // among the accesses of its block
-  uint32_t array = 0;     // an access to any other array makes no request
+  uint32_t array = 0;     // an access to any other family makes no request
   uint32_t skip = 0;      // bytes from the start of the access
   uint32_t step = 0;
   uint32_t slot = 0;
   bool store = false;
   bool follows = false;  // it shares the read of the slot before it, if that is of the same word
+  uint32_t bytes = 0;    // in the SRAM: a bit for each that it touches, from its word on
 };
 
 // One copy of a block in the unrolled program. They are in reverse post-order.
@@ -38,6 +39,7 @@ struct StaticPlan {
   std::vector<StaticRegion> regions;
   std::vector<Storage> storage;  // by array
   double clock_ns = 10;
+  std::vector<uint32_t> families = {};  // by array
 };
 
 struct StaticOutcome {

@@ -59,7 +59,7 @@ class Scheduler {
         pools_(pools.pools),
         delays_(delays),
         has_cache_(
-            std::any_of(memories.begin(), memories.end(), [](const Memory& each) { return each.cached(); })),
+            std::any_of(memories.begin(), memories.end(), [](const Memory& each) { return each.outside(); })),
         ready_(operations_.size()),
         taken_(requests_.empty() ? 0 : pools_.size()),
         operators_(operators),
@@ -171,7 +171,26 @@ class Scheduler {
     for (const std::vector<uint32_t>& alike : groups) {
       if (alike.size() > 1) wishes.push_back({alike, alike, 0, 0});
     }
+    stagger_streams(wishes);
     return !wishes.empty() && attempt(1, wishes, placement);
+  }
+
+  // Arrays that are walked in step meet in the same bank of the SRAM, unless each is a word behind the last.
+  void stagger_streams(std::vector<Precedence>& wishes) const {
+    const Operations operations = graph_.of_request;
+    const auto bytes_of = [&](size_t at) -> int32_t {
+      return memories_[requests_[at].array].in_sram() ? requests_[at].cell->operands[Request::kIndex].size()
+                                                      : 0;
+    };
+    for (size_t later = 0; later < requests_.size(); ++later) {
+      const int32_t bytes = bytes_of(later), word = SramDesign::kWordBytes;
+      for (size_t earlier = bytes ? later : 0; earlier-- > 0;) {
+        if (bytes_of(earlier) != bytes) continue;
+        wishes.push_back(
+            {operations.slice(earlier, 1), operations.slice(later, 1), 0, (word + bytes - 1) / bytes});
+        break;
+      }
+    }
   }
 
   // Hold back whatever would run ahead of the pass before, until nothing does.
@@ -284,8 +303,8 @@ PortPools::PortPools(const std::vector<Body>& bodies, const Memories& memories) 
   pools.push_back({kCache, kNone, 1});
   for (int32_t array = 0; array < std::ssize(memories); ++array) {
     const Memory& memory = memories[array];
-    first_[array] = memory.cached() ? 0 : pools.size();
-    if (memory.cached()) {
+    first_[array] = memory.outside() ? 0 : pools.size();
+    if (memory.outside()) {
       pools[0].ports = memory.ports;
     } else if (roaming[array]) {
       pools.push_back({array, kNone, memory.banks * memory.ports});

@@ -5,7 +5,8 @@
 
 namespace pqdse::compiler {
 
-inline constexpr int32_t kCache = -1;  // stands for every cached array, since they share the ports
+inline constexpr int32_t kCache =
+    -1;  // stands for every array in the cache or the SRAM, which share the ports
 
 // Ports that requests compete for.
 struct Pool {

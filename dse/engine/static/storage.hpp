@@ -25,16 +25,25 @@ struct Memory {
   uint32_t words = 1;
   uint32_t banks = 1;
   BankMap bank_map = BankMap::Cyclic;
-  uint32_t ports = 1;    // of each bank, or of the cache that all cached arrays share
+  uint32_t ports = 1;    // of each bank, or of the cache or the SRAM, which all its arrays share
   uint32_t latency = 1;  // steps from a load to its word
 
   uint32_t windows = 0;
   Bounds bounds = Bounds::Known;
   bool internal = false;  // it keeps its words from call to call
 
+  // In the SRAM, arrays that one access can choose between are a family, whose requests are ordered together.
+  uint32_t family = 0;  // its first array
+  bool alone = true;
+  bool whole = false;  // every caller's object has all of its bytes, and none of them is another array's
+  SramDesign sram = {};
+
   bool operator==(const Memory&) const = default;
 
   bool cached() const { return storage == Storage::Cache; }
+  bool in_sram() const { return storage == Storage::Shared; }
+  // Whether its requests leave the block, and so reach the caller's memory at once.
+  bool outside() const { return cached() || in_sram(); }
   bool constant() const { return kind == ArrayKind::Constant; }
   // Whether the host reads and writes it.
   bool shared() const { return kind == ArrayKind::Argument || (kind == ArrayKind::Global && !internal); }
@@ -47,7 +56,8 @@ struct Memory {
 
 using Memories = std::vector<Memory>;  // by array
 
-// What the host does not share is always beside the datapath. No bank is left empty.
+// What the host does not share is beside the datapath, unless it is put in the SRAM or is of a family there.
+// No bank is left empty.
 Memories plan_memories(const Analysis& analysis, const std::vector<Storage>& storage,
                        const MemoryDesign& design);
 

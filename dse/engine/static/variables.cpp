@@ -4,7 +4,7 @@ namespace pqdse::compiler {
 
 bool fits_registers(const Memory& memory) {
   constexpr uint32_t kMaxWords = 256;
-  return memory.kind == ArrayKind::Local && memory.words <= kMaxWords;
+  return memory.kind == ArrayKind::Local && memory.alone && memory.words <= kMaxWords;
 }
 
 Variables::Variables(const Analysis& analysis, const Memories& memories, const Knowledge& known,

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from functools import reduce
 from operator import or_
 from pathlib import Path
@@ -62,17 +62,19 @@ class Leaks:
         )
         self._indexed = [arrays[number] for number in {array for _, array in self._times} - {NONE}]
 
-    def constant_time(self, point: Point) -> bool | None:
+    def constant_time(self, point: Point, in_sram: Container[str] = ()) -> bool | None:
         """None if no secrets were declared.
 
         Only a fixed schedule on a private memory of one bank hides an address. A dataflow schedule merges and
         orders accesses by their addresses, a cache hits or misses, banks collide, and a word may not have
-        arrived yet.
+        arrived yet. The host's SRAM hides it too if there is one port, which meets no other in a bank.
         """
         if not self._checked:
             return None
         return not self._in_every_design and all(
-            point["schedule"] == "static"
+            point["shared_ports"] == 1
+            if array.name in in_sram
+            else point["schedule"] == "static"
             and (memory == "scratchpad" or array.kind == ArrayKind.Constant or array.internal)
             and native_design.array_banks(array, point) == 1
             for array, memory in zip(

@@ -10,7 +10,7 @@ from pqdse.base.errors import InputError, suggest
 from pqdse.design.memory_kinds import MEMORY_KINDS
 from pqdse.design.model import Start
 from pqdse.design.parameters import PARAMETERS, parameter_of
-from pqdse.design.point import Point
+from pqdse.design.point import Point, has_cache, shares_sram
 from pqdse.soc.preset import Soc
 from pqdse.technology import Technology
 
@@ -55,14 +55,17 @@ def loop_factors(loops: Sequence[_engine.Loop], point: Mapping[str, Any]) -> tup
     )
 
 
+def _memory_of(array: _engine.Array, point: Mapping[str, Any]) -> str:
+    own = point.get(f"memory.{array.name}")
+    memory: str = own or point["memory"]
+    if memory == "shared" and array.kind in (ArrayKind.Local, ArrayKind.Constant):
+        return memory if own or array.bytes > point["private_bytes"] else "scratchpad"
+    return "scratchpad" if array.kind == ArrayKind.Local else memory
+
+
 def array_memories(arrays: Sequence[_engine.Array], point: Mapping[str, Any]) -> tuple[str, ...]:
-    """The host never sees a local array, so that is always a private scratchpad."""
-    return tuple(
-        "scratchpad"
-        if array.kind == ArrayKind.Local
-        else point.get(f"memory.{array.name}") or point["memory"]
-        for array in arrays
-    )
+    """The host never sees a local array, so that is a private scratchpad unless it is put in the SRAM."""
+    return tuple(_memory_of(array, point) for array in arrays)
 
 
 def native_storage(memories: Sequence[str]) -> list[Storage]:
@@ -94,6 +97,18 @@ def _scratchpad(array: _engine.Array, point: Mapping[str, Any]) -> _engine.Scrat
     return _engine.ScratchpadShape(array.bytes, max(array.word_bytes, 1), banks, _BANK_MAPS[bank_map])
 
 
+def _sram(point: Mapping[str, Any], soc: Soc) -> _engine.SramDesign:
+    width, banks = point["shared_width"], soc.offload.sram_banks
+    if has_cache(point):
+        raise InputError("a design cannot have both a cache and ports to the host's SRAM. Use one, and dma.")
+    if width > (widest := banks * _engine.SramDesign.WORD_BYTES // 2):
+        raise InputError(
+            f"a port of {width} bytes is over half a row of the {banks} banks of '{soc.name}'. "
+            f"Lower shared_width to {widest}, or raise the SoC's sram_banks."
+        )
+    return _engine.SramDesign(point["shared_ports"], width, banks, soc.offload.address_bits)
+
+
 def memory_design(
     arrays: Sequence[_engine.Array], point: Mapping[str, Any], soc: Soc
 ) -> _engine.MemoryDesign:
@@ -104,6 +119,8 @@ def memory_design(
     design.tlb_entries = point["tlb_entries"] or soc.defaults.tlb_entries
     design.bus_width = point["bus_width"] or soc.defaults.bus_width
     design.cache_lookahead = soc.offload.cache_lookahead
+    if shares_sram(point):
+        design.sram = _sram(point, soc)
     design.scratchpads = [_scratchpad(array, point) for array in arrays]
     return design
 

@@ -71,7 +71,7 @@ def memory_bill(
     parts: list[tuple[int, MemoryPrice]] = []
     scratchpads = []
     for position, (kind, shape) in enumerate(zip(storage, design.scratchpads, strict=True)):
-        if shape.bytes == 0 or kind == Storage.Registers:
+        if shape.bytes == 0 or kind in (Storage.Registers, Storage.Shared):
             continue
         if kind != Storage.Cache:
             words = -(-shape.bytes // (shape.word_bytes * shape.banks))

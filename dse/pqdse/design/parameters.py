@@ -60,6 +60,11 @@ _DECLARED = (
     Parameter("bank_map", str, "cyclic", "how elements are dealt to banks",
               choices=("cyclic", "block", "xor"), scope="array"),
     Parameter("scratchpad_ports", int, 1, "ports of each bank", minimum=1, maximum=16),
+    Parameter("shared_ports", int, 4, "most requests a cycle to the host's SRAM", minimum=1, maximum=8),
+    Parameter("shared_width", int, 8, "most that one such request moves",
+              unit="bytes", minimum=4, maximum=16, power_of_two=True),
+    Parameter("private_bytes", int, 256, "largest local array or table that stays out of the host's SRAM",
+              unit="bytes", minimum=0, maximum=256 * KB**2),
     Parameter("clock_ns", float, 10.0, "accelerator period", unit="ns", minimum=1, maximum=100),
     # Ids leave out the default that is declared here. Which one a user gets is up to KernelDefaults.
     Parameter("schedule", str, "dataflow", "Aladdin's run-time schedule, or one that RTL can follow",
@@ -67,6 +72,8 @@ _DECLARED = (
 )
 # fmt: on
 PARAMETERS = {parameter.name: parameter for parameter in _DECLARED}
+# They have no effect unless some array is in the host's SRAM.
+SHARED_PARAMETERS = ("shared_ports", "shared_width", "private_bytes")
 
 _BYTES = {"": 1, "b": 1, "bytes": 1, "k": KB, "kb": KB, "kib": KB, "m": KB**2, "mb": KB**2, "mib": KB**2}
 _QUANTITY = re.compile(r"\+?((?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,2})?)\s*([a-z]*)")

@@ -6,7 +6,15 @@ from typing import cast
 
 from pqdse.base.errors import InputError
 from pqdse.design.memory_kinds import CACHED
-from pqdse.design.parameters import PARAMETERS, Value, is_parameter, parameter_of, parse_value, tidy_name
+from pqdse.design.parameters import (
+    PARAMETERS,
+    SHARED_PARAMETERS,
+    Value,
+    is_parameter,
+    parameter_of,
+    parse_value,
+    tidy_name,
+)
 from pqdse.design.result import Row
 
 Point = Mapping[str, Value]
@@ -14,6 +22,7 @@ Point = Mapping[str, Value]
 
 DEFAULTS: Point = {name: parameter.default for name, parameter in PARAMETERS.items()}
 _CACHE_DEFAULTS = {name: parameter.default for name, parameter in PARAMETERS.items() if parameter.needs_cache}
+_SHARED_DEFAULTS = {name: DEFAULTS[name] for name in SHARED_PARAMETERS}
 _DEFAULT_SETTINGS = frozenset(DEFAULTS.items())
 _NO_CACHE = dict.fromkeys(_CACHE_DEFAULTS)
 _BLANKS = ("", "None", "nan", "<NA>")  # an empty cell, as Python and pandas print it
@@ -29,6 +38,10 @@ def has_cache(point: Point) -> bool:
     return len(point) > len(DEFAULTS) and not CACHED.isdisjoint(point.values())
 
 
+def shares_sram(point: Point) -> bool:
+    return point["memory"] == "shared" or (len(point) > len(DEFAULTS) and "shared" in point.values())
+
+
 def check_cache_shape(size: int, assoc: int, line: int) -> None:
     if size < assoc * line:
         raise InputError(
@@ -38,7 +51,9 @@ def check_cache_shape(size: int, assoc: int, line: int) -> None:
 
 
 def settle(point: Row) -> Row:
-    """Check parsed values against each other. A design without a cache has only one spelling."""
+    """Check parsed values against each other. A design without a cache, or the SRAM, has one spelling."""
+    if not shares_sram(point):
+        point.update(_SHARED_DEFAULTS)
     if has_cache(point):
         shape = point["cache_size"], point["cache_assoc"], point["cache_line"]
         check_cache_shape(*cast("tuple[int, int, int]", shape))

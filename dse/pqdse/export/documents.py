@@ -53,12 +53,15 @@ def _diagram(spec: dict[str, Any]) -> dict[str, Any]:
         parts = list(map(_region, spec["schedule"]["regions"]))
     else:
         parts = [(f"loop {each['label']}", counted(each["lanes"], "lane")) for each in spec["loops"]]
-    stores = [_memory(each) for each in spec["memories"] if each["storage"] != "cache"]
+    stores = [_memory(each) for each in spec["memories"] if each["banks"]]
     if cache := spec["cache"]:
         shape = f"{counted(cache['ways'], 'way')}, {counted(cache['ports'], 'port')}"
         stores.append(
             (f"cache and {spec['tlb']['entries']}-entry TLB", f"{cache['bytes']} B, {shape}, to the bus")
         )
+    if sram := spec["sram"]:
+        widths = ", ".join(map(str, sram["port_bytes"]))
+        stores.append((f"the host's SRAM, {sram['banks']} banks", f"ports of {widths} bytes"))
     parts = parts or [(spec["function"]["name"], "no loop")]
     return {
         "parts": _column(parts),

@@ -18,6 +18,7 @@ from pqdse._engine import (
     Unit,
 )
 from pqdse.accelerator.block.plan import Block
+from pqdse.accelerator.block.sram import WORD_BYTES
 from pqdse.export.rtl_ports import Port
 from pqdse.soc.preset import Soc
 
@@ -117,13 +118,13 @@ def memories_of(
                 "name": memory.name,
                 "symbol": memory.symbol,
                 "kind": memory.kind.name.lower(),
-                "storage": "rom" if memory.constant else memory.storage,
+                "storage": "rom" if memory.constant and not memory.in_sram else memory.storage,
                 "words": memory.words,
                 "word_bits": memory.width,
                 "written": array in analysis.stored,
                 "flagged": array in flagged,
-                "in_flip_flops": not memory.cached and block.in_flops(array, memory),
-                **(dict.fromkeys(banking) if memory.cached else banking),
+                "in_flip_flops": not memory.outside and block.in_flops(array, memory),
+                **(dict.fromkeys(banking) if memory.outside else banking),
             }
         )
     return listed
@@ -147,6 +148,19 @@ def cache_of(design: MemoryDesign, soc: Soc) -> tuple[Json, Json]:
     }
 
 
+def sram_of(block: Block, memories: Sequence[Memory], tables: bytes) -> Json | None:
+    if not block.sram:
+        return None
+    return {
+        "banks": block.sram_banks,
+        "row_bytes": block.sram_banks * WORD_BYTES,
+        "port_bytes": list(block.sram.widths),
+        "workspace_bytes": block.sram.workspace_bytes,
+        "places": {memories[array].name: place for array, place in block.sram.places},
+        "tables": tables.hex(),
+    }
+
+
 def interface_of(block: Block, ports: Sequence[Port]) -> Json:
     settings = ", ".join(register.name for register in block.settings)
     steps = [
@@ -155,6 +169,7 @@ def interface_of(block: Block, ports: Sequence[Port]) -> Json:
         ("Make the caller's stores visible with a fence, and write 1 to control.", True),
         ("The block reads and writes the caller's memory through its data port.", block.moved),
         ("The block reaches the caller's memory through its coherent cache.", block.cache),
+        ("The block works on the caller's memory in place, through its ports to the SRAM.", block.sram),
         ("Wait for the done bit of status, or for irq. Any higher bit of status is an error.", True),
         ("Read result.", block.result_bits),
         ("Write 2 to status, which clears done and irq.", True),

@@ -105,6 +105,8 @@ def _settings(delivery: Delivery) -> tuple[dict[str, Register], dict[str, Regist
             symbol = delivery.design.shape.memories[register.array].symbol
             counts[register.array] += register.role == "base"
             core[f"{symbol}_window{counts[register.array] - 1}_{register.role}"] = register
+        elif register.parameter is None:
+            core[f"sram_{register.role}"] = register
         else:
             core[f"argument{register.parameter}"] = register
     return core, mover
@@ -143,6 +145,7 @@ def _top_level(delivery: Delivery, banks: list[Bank]) -> str:
     elsewhere = {"reset", "start", *core_settings, *(port.name for port in outer)}
     inner = [port for port in core_ports if port.name not in elsewhere]
     inner += [Port("output", "cache_wanted", block.cache.ports)] if block.cache else []
+    inner += [Port("output", "sram_wanted", block.sram_banks)] if block.sram else []
     links = {port: f"{register.name}_setting" for port, register in mover_settings.items()}
     for array in block.moved:
         inner += rtl_ports.borrowed_ports(array)

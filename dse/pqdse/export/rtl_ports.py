@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from pqdse.accelerator.block.plan import Block, Moved
 from pqdse.accelerator.block.registers import WORD_BITS
+from pqdse.accelerator.block.sram import WORD_BYTES, row_bits
 
 
 class Port(NamedTuple):
@@ -70,9 +71,22 @@ def data_ports(block: Block) -> list[Port]:
     ]
 
 
+def sram_ports(banks: int, address_bits: int) -> list[Port]:
+    """Each but the grant has a field for every bank, the first lowest."""
+    word, row = 8 * WORD_BYTES, row_bits(banks, address_bits)
+    widths = {"req": 1, "we": 1, "be": WORD_BYTES, "addr": row, "wdata": word}
+    sent = _ports("sram_", "output", **{name: banks * width for name, width in widths.items()})
+    return [*sent, *_ports("sram_", "input", gnt=1, rdata=banks * word)]
+
+
+def memory_ports(block: Block, cache_ports: Iterable[Port]) -> list[Port]:
+    sram = sram_ports(block.sram_banks, block.address_bits) if block.sram else []
+    return [*data_ports(block), *cache_ports, *sram]
+
+
 def outer_ports(block: Block, cache_ports: Iterable[Port]) -> list[Port]:
     pins = [*_ports("", "input", clk=1, rst_n=1), Port("output", "irq", 1)]
-    return [*pins, *control_ports(block), *data_ports(block), *cache_ports]
+    return [*pins, *control_ports(block), *memory_ports(block, cache_ports)]
 
 
 def demand_ports(moved: Moved, prefix: str) -> list[Port]:

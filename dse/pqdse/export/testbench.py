@@ -10,6 +10,8 @@ from pqdse.export.rtl_files import cache_ports, ports, render
 from pqdse.export.vectors import Vectors
 
 PAGE_BYTES = 4096
+# Below the arrays, and across a high power of two too.
+_AREAS = {"workspace": (1 << 30) - 256, "tables": (1 << 29) - 256}
 
 
 def system_files(delivery: Delivery) -> dict[str, str]:
@@ -17,7 +19,7 @@ def system_files(delivery: Delivery) -> dict[str, str]:
     block = delivery.block
     values = {
         "outer": ports(delivery),
-        "memory_ports": [port.reversed() for port in (*rtl_ports.data_ports(block), *cache_ports(delivery))],
+        "memory_ports": [port.reversed() for port in rtl_ports.memory_ports(block, cache_ports(delivery))],
         "register_address_bits": rtl_ports.register_address_bits(block),
     }
     return {
@@ -40,6 +42,8 @@ def _setting(delivery: Delivery, vectors: Vectors, register: Register) -> str:
     """Each array lies in one piece, so the first window of one that is shared serves it all."""
     given = vectors.arguments
     argument = f"{given.symbol}[call*{given.words}+{register.parameter}]" if given else "0"
+    if register.role in _AREAS:
+        return f"64'h{_AREAS[register.role]:x}"
     if register.array is None:
         return argument
     memory = delivery.design.shape.memories[register.array]
@@ -76,6 +80,8 @@ def testbench_files(delivery: Delivery, vectors: Vectors, model_cycles: int) -> 
         arrays=arrays,
         settings=[(register, _setting(delivery, vectors, register)) for register in block.settings],
         result=vectors.result,
+        tables=vectors.tables,
+        areas=_AREAS,
         offsets={register.role: register.offset for register in block.registers},
     )
     return {**system_files(delivery), f"testbench/{delivery.name}_tb.sv": text}

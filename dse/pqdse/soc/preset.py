@@ -39,6 +39,9 @@ class Offload(NamedTuple):
     address_bits: Annotated[int, Between(32, 64)] = 48
     register_cycles: _Cycles = 2
     cache_lookahead: Annotated[int, Between(1, 32)] = 4
+    memory: Literal["dma", "shared"] = "dma"
+    sram_banks: Annotated[int, Between(2, 64, True)] = 8
+    sram_bank_bytes: Annotated[int, Between(64, 1 << 24)] = 32768
 
 
 class Memory(NamedTuple):

@@ -17,6 +17,7 @@ from pqdse._engine import (
 )
 from pqdse.accelerator.block.plan import Block, BlockPlanner, CachePorts, CoreBoundary, Moved, Use
 from pqdse.accelerator.block.price import NOTHING, BlockPrice, BlockPricer, added
+from pqdse.accelerator.block.sram import WORD_BYTES, Sram
 from pqdse.accelerator.block.timing import DriverTime, Timing, bus_timing, driver_time, longest_path_ns
 from pqdse.accelerator.pricing import MemoryBill, memory_bill
 from pqdse.base.errors import InputError
@@ -74,7 +75,7 @@ class Attachment(NamedTuple):
 
 def boundary_of(core: Core) -> CoreBoundary:
     cache = CachePorts(core.cache_ports, core.cache_bits) if core.cache_ports else None
-    return CoreBoundary(tuple(map(Use._make, core.uses)), cache, core.error_bits)
+    return CoreBoundary(tuple(map(Use._make, core.uses)), cache, core.error_bits, Sram.of(core.sram))
 
 
 class _Planned(NamedTuple):
@@ -111,7 +112,9 @@ class BlockModel:
         block = self.planner.plan(memories, core, bus_width)
         price = self._pricer.price(block)
         mover = price.mover if block.counts_transfers else NOTHING
-        (area, _, leakage), bits = added([price.registers, mover, *price.banks.values()])
+        (area, _, leakage), bits = added(
+            [price.registers, mover, self._pricer.at_sram(block), *price.banks.values()]
+        )
         streams = sum(window.fetches + window.drains for window in block.windows)
         bill = BlockBill(
             area,
@@ -152,4 +155,7 @@ class BlockModel:
             banks[array] = MemoryPrice(*(figure * (1 + share) for figure in bank))
             area += bank.area_um2 * share * flagged[array].banks
             leakage += bank.leakage_mw * share * flagged[array].banks
+        if attachment.block.sram:  # the host's, so only its accesses count
+            bank = self._technology.memories.scratchpad(self._soc.offload.sram_bank_bytes, WORD_BYTES, 1)
+            banks |= {array: bank for array, kind in enumerate(storage) if kind == Storage.Shared}
         return bill._replace(area_um2=area, leakage_mw=leakage, scratchpads=tuple(banks.items()))

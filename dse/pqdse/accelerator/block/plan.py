@@ -4,9 +4,10 @@ from collections.abc import Container, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from pqdse._engine import MOVER_LINE_BYTES, BankMap, Memory, Program
+from pqdse._engine import MOVER_LINE_BYTES, BankMap, Bounds, Memory, Program
 from pqdse.accelerator.block.registers import Register, register_map
-from pqdse.accelerator.block.windows import Reach, reaches_by_array
+from pqdse.accelerator.block.sram import Sram
+from pqdse.accelerator.block.windows import BOUNDS, Reach, reaches_by_array
 from pqdse.soc.preset import Soc
 
 # A bank is made of flip-flops up to here. Past it, the smallest SRAM in nangate45's table is smaller.
@@ -35,6 +36,7 @@ class CoreBoundary(NamedTuple):
     uses: tuple[Use, ...]
     cache: CachePorts | None = None
     error_bits: int = 0
+    sram: Sram | None = None
 
 
 class MovedWindow(NamedTuple):
@@ -115,6 +117,8 @@ class Block(NamedTuple):
     stateful: frozenset[int]  # those that last from call to call
     cache: CachePorts | None
     error_bits: int
+    sram: Sram | None
+    sram_banks: int
 
     @property
     def windows(self) -> list[MovedWindow]:
@@ -213,18 +217,25 @@ class BlockPlanner:
         self._stateful = frozenset(number for number, array in enumerate(program.arrays) if array.internal)
         self._registers = lru_cache(None)(self._list_registers)
 
-    def _list_registers(self, moved: tuple[int, ...], cached: tuple[int, ...]) -> tuple[Register, ...]:
+    def _list_registers(
+        self, moved: tuple[int, ...], direct: tuple[tuple[int, Bounds], ...], sram: Sram | None
+    ) -> tuple[Register, ...]:
         return register_map(
             self._program,
             self._placed,
             [(array, reach) for array in moved for reach in self._reaches[array]],
-            [(array, reach) for array in cached for reach in self._reaches[array]],
+            [
+                (array, reach._replace(bounds=BOUNDS[bounds]))
+                for array, bounds in direct
+                for reach in self._reaches.get(array, ())
+            ],
             self._offload.address_bits,
+            sram,
         )
 
     def plan(self, memories: Sequence[Memory], core: CoreBoundary, bus_width: int) -> Block:
-        uses, cache, error_bits = core
-        banked = [use for use in uses if not memories[use.array].cached]
+        uses, cache, error_bits, sram = core
+        banked = [use for use in uses if not memories[use.array].outside]
         moved = [use for use in banked if use.array in self._reaches]
         narrowest, widest = _PORT_BYTES[self._offload.bus]
         bus_bytes = min(max(bus_width, narrowest), widest)
@@ -232,7 +243,10 @@ class BlockPlanner:
         inputs = {
             use.array: use in moved and not self._reaches[use.array][0].descends
             for use in uses
-            if _fetches(use, self._reaches.get(use.array, ()))
+            if _fetches(
+                use._replace(loaded=use.loaded or memories[use.array].in_sram),
+                self._reaches.get(use.array, ()),
+            )
         }
         return Block(
             self._offload.bus,
@@ -240,7 +254,9 @@ class BlockPlanner:
             beat_bytes,
             self._offload.address_bits,
             self._registers(
-                tuple(use.array for use in moved), tuple(use.array for use in uses if use not in banked)
+                tuple(use.array for use in moved),
+                tuple((use.array, memories[use.array].bounds) for use in uses if use not in banked),
+                sram,
             ),
             tuple(
                 _moved(use, memories[use.array], self._reaches[use.array], beat_bytes, inputs)
@@ -250,4 +266,6 @@ class BlockPlanner:
             self._stateful,
             cache,
             error_bits,
+            sram,
+            self._offload.sram_banks,
         )

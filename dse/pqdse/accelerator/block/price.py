@@ -7,6 +7,7 @@ from typing import NamedTuple
 from pqdse._engine import MOVER_BURSTS, MOVER_LINE_BYTES, BankMap, Memory
 from pqdse.accelerator.block.plan import Block, Moved, MovedWindow
 from pqdse.accelerator.block.registers import WORD_BITS, Register
+from pqdse.accelerator.block.sram import WORD_BYTES, row_bits
 from pqdse.logic.gates import Cost, Gates, total
 
 Element = tuple[str, int, float]  # its name in the `gates` table, its width, and how many bits of it
@@ -254,6 +255,13 @@ class BlockPricer:
 
     def _price_flops(self, memory: Memory, width: int, *, resets: bool) -> Price:
         return self._sum(_flop_banks(memory, width, resets=resets))
+
+    def at_sram(self, block: Block) -> Price:
+        """The block's way through the multiplexer before each of the host's banks, which is outside it."""
+        if not block.sram:
+            return NOTHING
+        bits = row_bits(block.sram_banks, block.address_bits) + 9 * WORD_BYTES + 2
+        return self._sum([("pick", 2, block.sram_banks * bits)])
 
     def price(self, block: Block) -> BlockPrice:
         arrays = [self._array(each, block.beat_bytes) for each in block.moved]

@@ -4,6 +4,7 @@ from collections.abc import Container, Iterable, Iterator
 from typing import NamedTuple
 
 from pqdse._engine import NONE, Program, identifier, identifiers
+from pqdse.accelerator.block.sram import Sram
 from pqdse.accelerator.block.windows import Reach
 
 WORD_BITS = 32
@@ -13,6 +14,10 @@ _BOUNDS = {
     "first": "The first byte of the array that is reached through {}.",
     "limit": "The byte of the array past the last that is reached through {}.",
     "origin": "The byte of the array at which {} points.",
+}
+_AREAS = {
+    "workspace": "The address of memory for the kernel's local arrays, at the start of a row of the SRAM.",
+    "tables": "The address of the kernel's constant tables, at the start of a row of the SRAM.",
 }
 
 
@@ -24,7 +29,7 @@ class Word(NamedTuple):
 
 class Register(NamedTuple):
     name: str
-    role: str  # one of _FIXED or _BOUNDS, or argument, offset or base
+    role: str  # one of _FIXED, _BOUNDS or _AREAS, or argument, offset or base
     bits: int
     description: str
     parameter: int | None = None
@@ -86,19 +91,21 @@ def register_map(
     program: Program,
     placed: Container[int],
     moved: Iterable[tuple[int, Reach]],
-    cached: Iterable[tuple[int, Reach]],
+    direct: Iterable[tuple[int, Reach]],
     address_bits: int,
+    sram: Sram | None,
 ) -> tuple[Register, ...]:
-    """`placed` has the pointers whose place in their array differs from call to call."""
+    """`placed` has the pointers whose place in their array differs from call to call.
+
+    The core reaches the `direct` arrays itself, in the SRAM or else through a cache.
+    """
     listed = list(_call_registers(program, placed))
     for array, reach in moved:
         listed += _window_registers(array, reach, address_bits, program.arrays[array].bytes.bit_length())
-    for array, reach in cached:
-        # Nothing is fetched ahead, so it does not matter where the pointer is.
-        served = reach._replace(bounds=reach.bounds[:2])
-        listed += _window_registers(
-            array, served, VIRTUAL_ADDRESS_BITS, program.arrays[array].bytes.bit_length()
-        )
+    direct_bits = address_bits if sram else VIRTUAL_ADDRESS_BITS
+    for array, reach in direct:
+        listed += _window_registers(array, reach, direct_bits, program.arrays[array].bytes.bit_length())
+    listed += [Register(role, role, address_bits, _AREAS[role]) for role in (sram.areas if sram else ())]
     located, offset = [], 0
     for register, name in zip(listed, identifiers([each.name for each in listed]), strict=True):
         located.append(register._replace(name=name, offset=offset))

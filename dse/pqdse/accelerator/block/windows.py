@@ -7,7 +7,7 @@ from pqdse._engine import NONE, Bounds, Program, SizeSource, Span, bounds_of, id
 
 # The mover's own signals begin with these.
 _RESERVED = ("fetch", "drain", "read", "write", "bus_read", "bus_write")
-_BOUNDS = {Bounds.Known: (), Bounds.Limit: ("limit",), Bounds.FirstAndLimit: ("first", "limit")}
+BOUNDS = {Bounds.Known: (), Bounds.Limit: ("limit",), Bounds.FirstAndLimit: ("first", "limit")}
 
 
 class Reach(NamedTuple):
@@ -40,7 +40,7 @@ def _covered(spans: Sequence[Span]) -> int:
 
 def _reach(program: Program, number: int, symbol: str, owners: Sequence[int]) -> Reach:
     """`owners` has the array of each window."""
-    window, bounds = program.windows[number], _BOUNDS[bounds_of(program, number)]
+    window, bounds = program.windows[number], BOUNDS[bounds_of(program, number)]
     shares = owners.count(window.array) > 1
     touched = max((span.end for span in (*window.always_read, *window.always_written)), default=0)
     certain = 0 if shares else window.bytes if window.size_source is SizeSource.Declaration else touched

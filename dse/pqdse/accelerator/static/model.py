@@ -26,7 +26,7 @@ from pqdse.accelerator.pricing import LogicBill, priced_result
 from pqdse.accelerator.traced_model import ALADDIN_PARAMETERS, TracedModel
 from pqdse.base.errors import InputError
 from pqdse.design.model import COLD, Bound, Capability, Start
-from pqdse.design.parameters import PARAMETERS
+from pqdse.design.parameters import PARAMETERS, SHARED_PARAMETERS
 from pqdse.design.point import Point
 from pqdse.design.result import Result, failed
 from pqdse.logic.gates import Cost, total
@@ -48,6 +48,7 @@ class _Memories(NamedTuple):
     storage: list[Storage]
     asked: MemoryDesign
     planned: MemoryDesign  # with the words and banks that are built
+    in_sram: frozenset[str]  # the names of those arrays
 
 
 class _Summary(NamedTuple):
@@ -70,11 +71,11 @@ class StaticModel(TracedModel):
     """Its trace has the callees inlined."""
 
     title = "the static schedule"
-    parameters = ALADDIN_PARAMETERS | {"operators"}
+    parameters = ALADDIN_PARAMETERS | {"operators", *SHARED_PARAMETERS}
     choices = MappingProxyType(
         {
             "schedule": ("static",),
-            "memory": ("cache", "scratchpad", "dma"),
+            "memory": ("cache", "scratchpad", "dma", "shared"),
             "bank_map": ("cyclic", "block", "xor"),
         }
     )
@@ -122,9 +123,14 @@ class StaticModel(TracedModel):
         if key not in self._known_memories:
             storage = native_design.native_storage(native_design.array_memories(self._arrays, point))
             asked, planned = (native_design.memory_design(self._arrays, point, self.soc) for _ in range(2))
-            planned.scratchpads = Shape(self.analysis, [], False, 0, storage, asked).scratchpads
-            self._known_memories[key] = _Memories(storage, asked, planned)
+            shape = Shape(self.analysis, [], False, 0, storage, asked)
+            planned.scratchpads = shape.scratchpads
+            in_sram = frozenset(each.name for each in shape.memories if each.in_sram)
+            self._known_memories[key] = _Memories(storage, asked, planned, in_sram)
         return self._known_memories[key]
+
+    def constant_time(self, points: Sequence[Point]) -> list[bool | None]:
+        return [self.leaks.constant_time(point, self._memories(point).in_sram) for point in points]
 
     @cached_property
     def _unit_of(self) -> list[int]:
@@ -132,7 +138,7 @@ class StaticModel(TracedModel):
         return [_UNITS.index(price.unit) for price in self._prices(PARAMETERS["clock_ns"].default)]
 
     def shape(self, point: Point) -> Shape:
-        storage, asked, _ = self._memories(point)
+        storage, asked, *_ = self._memories(point)
         shape = Shape(
             self.analysis,
             native_design.loop_factors(self._loops, point),
@@ -226,7 +232,7 @@ class StaticModel(TracedModel):
         details: Result = {
             "invocations": self.invocations,
             "offload_host_cycles": round(host_cycles + self.invocations * attached.driver_host_cycles),
-            "constant_time": self.leaks.constant_time(point),
+            "constant_time": self.constant_time([point])[0],
             "limited_by": max(shares, key=shares.__getitem__),
         }
         return priced_result(totals, logic, bill, self.technology, shape.clock_ns, details), outcome

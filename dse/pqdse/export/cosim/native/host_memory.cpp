@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 #include <unordered_map>
@@ -19,8 +20,9 @@ constexpr uintptr_t kSegmentBytes = uintptr_t{1} << kSegmentBits;
 constexpr size_t kSegments = (size_t{1} << (32 - kSegmentBits)) - 1;
 
 struct Known {
-  std::vector<uintptr_t> segments;               // where each starts in the process
-  std::unordered_map<uintptr_t, bool> pages[2];  // for reading, and for writing
+  std::vector<uintptr_t> segments;                    // where each starts in the process
+  std::unordered_map<uintptr_t, bool> pages[2];       // for reading, and for writing
+  std::vector<std::pair<uintptr_t, uintptr_t>> lent;  // an address and its bytes
 };
 
 // Made at first use and never destroyed, since a program's constructors and exit handlers may make calls.
@@ -40,6 +42,11 @@ bool try_byte(uintptr_t address, bool write) {
   if (write && ::read(ends[0], bytes_at(address), 1) == 1) return true;
   uint8_t unwanted = 0;
   return ::read(ends[0], &unwanted, 1) == 1 && !write;
+}
+
+bool is_allowed(uintptr_t address, bool write) {
+  const auto holds_it = [&](const auto& area) { return address - area.first < area.second; };
+  return std::ranges::any_of(known().lent, holds_it) ? is_mapped(address, write) : may_access(address, write);
 }
 
 uintptr_t host_address(uint64_t on_bus) {
@@ -74,12 +81,17 @@ uint64_t pqdse_bus_address(uintptr_t address) {
   return ((segment + 1) << kSegmentBits) + (address - segments[segment]);
 }
 
+uint64_t pqdse_lend(uintptr_t address, uintptr_t bytes) {
+  pqdse::cosim::known().lent.emplace_back(address, bytes);
+  return pqdse_bus_address(address);
+}
+
 // The two functions that TOP_memory imports through DPI-C.
 extern "C" uint8_t pqdse_memory_read(unsigned long long on_bus, int bytes, unsigned long long* data) {
   using namespace pqdse::cosim;
   const uintptr_t address = host_address(on_bus);
   *data = 0;
-  if (!may_access(address, false) || !may_access(address + bytes - 1, false)) return 0;
+  if (!is_allowed(address, false) || !is_allowed(address + bytes - 1, false)) return 0;
   std::memcpy(data, bytes_at(address), bytes);
   return 1;
 }
@@ -88,7 +100,7 @@ extern "C" uint8_t pqdse_memory_write(unsigned long long on_bus, unsigned long l
   using namespace pqdse::cosim;
   for (uintptr_t address = host_address(on_bus); strobes; address++, data >>= 8, strobes >>= 1) {
     if (!(strobes & 1)) continue;
-    if (!may_access(address, true)) return 0;
+    if (!is_allowed(address, true)) return 0;
     *bytes_at(address) = data;
   }
   return 1;

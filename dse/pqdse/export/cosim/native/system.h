@@ -17,6 +17,7 @@ void pqdse_limit_cycles(uint64_t cycles); /* from now, after which the simulatio
 
 /* host_memory.cpp */
 uint64_t pqdse_bus_address(uintptr_t address);
+uint64_t pqdse_lend(uintptr_t address, uintptr_t bytes); /* the same, of the driver's own memory */
 
 /* cosim.cpp or random_calls.cpp */
 void pqdse_acquire(void);
