@@ -69,11 +69,11 @@ int main(void) {
 STUDY = """
 name: small
 soc: ibex
-space: {memory: dma, pipelining: true, clock_ns: CLOCK}
+space: {memory: shared, pipelining: true, clock_ns: CLOCK}
 kernels:
   stir: {sources: [kernels.c, main.c], top: stir}
   blend: {sources: [kernels.c, main.c], top: blend}
-  reverse: {sources: [kernels.c, main.c], top: reverse}
+  reverse: {sources: [kernels.c, main.c], top: reverse, space: {memory: dma}}
 workloads:
   - {name: job, sources: [kernels.c, main.c], top: job, kernels: [stir, blend, reverse]}
 """
@@ -135,10 +135,10 @@ def test_only_a_pointer_into_the_program_may_differ():
 @pytest.mark.slow
 def test_the_block_is_lint_clean_and_keeps_edits(run, block):
     spec = json.loads((block / "system.json").read_text())
-    assert [(each["kernel"], each["offset"], each["moves"]) for each in spec["members"]] == [
-        ("blend", 0, True),
-        ("reverse", 0x1000, True),
-        ("stir", 0x2000, False),
+    assert [(each["kernel"], each["offset"], each["moves"], each["shares"]) for each in spec["members"]] == [
+        ("blend", 0, False, True),
+        ("reverse", 0x1000, True, False),
+        ("stir", 0x2000, False, False),
     ]
     tools.output_of(tools.verilator(), ["--lint-only", "-Wall", "-f", "rtl/files.f"], block)
     (document := block / "system.md").write_text("mine")
@@ -175,7 +175,11 @@ def test_the_program_is_right_in_rtl_and_the_run_keeps_that(run):
     [
         ("reverse", "#define PQDSE_BUS_ADDRESS(at) ((at) + 0x100000)", "the variable mixed differs"),
         ("stir", "#define PQDSE_ACQUIRE() x++\n#define PQDSE_RELEASE()", "what it prints differs"),
-        ("blend", "#define PQDSE_BUS_ADDRESS(at) ((at) + 1)", "error status from blend: a pointer is not"),
+        (
+            "reverse",
+            "#define PQDSE_BUS_ADDRESS(at) ((at) + 1)",
+            "error status from reverse: a pointer is not",
+        ),
         ("blend", "#define PQDSE_SYSTEM_BASE 0xe0003000u", "control port refused"),
         ("blend", "#define PQDSE_FENCE() __builtin_trap()", "trapped at the instruction"),
         ("blend", '#define PQDSE_FENCE() __asm__ volatile("wfi")', "still running"),

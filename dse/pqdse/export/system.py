@@ -10,7 +10,7 @@ from pqdse.base.owned_files import Content, OwnedFiles
 from pqdse.export.documents import render_plain
 from pqdse.export.hardware import Json
 from pqdse.export.rtl_files import declared
-from pqdse.export.rtl_ports import Port, index_bits, obi_ports
+from pqdse.export.rtl_ports import Port, index_bits, obi_ports, sram_ports
 
 FORMAT_VERSION = 1
 SPEC = "system.json"
@@ -47,7 +47,7 @@ def require_joinable(points: Sequence[Json], functions: Mapping[str, str], soc: 
         if any(value == "cache" for name, value in point.items() if name.partition(".")[0] == "memory"):
             raise InputError(
                 f"the set's design of {kernel} has a cache, which is not in its RTL. "
-                "Run the study with `memory: dma`."
+                "Run the study with `memory: shared` or `dma`."
             )
         if twins := [
             each for each, name in functions.items() if name == functions[kernel] and each != kernel
@@ -71,6 +71,7 @@ def _member(spec: Json, offset: int) -> Json:
         "offset": offset,
         "control_bits": _control_bits(spec),
         "moves": bool(interface["data_bytes"]),
+        "shares": bool(spec["sram"]),
         "area_um2": spec["targets"]["area_um2"],
         "assumptions": len(spec["assumptions"]),
     }
@@ -90,10 +91,12 @@ def compose(specs: Sequence[Json], gains: Sequence[Json], origin: Json) -> Json:
     page_bits, data_bytes = max(map(_control_bits, specs)), max(widths.values(), default=_WORD_BYTES)
     control_bits, address_bits = page_bits + index_bits(len(specs)), specs[0]["interface"]["address_bits"]
     members = [_member(each, number << page_bits) for number, each in enumerate(specs)]
+    banks = next((each["sram"]["banks"] for each in specs if each["sram"]), None)
     ports = [
         *(Port("input", "clk", 1), Port("input", "rst_n", 1), Port("output", "irq", 1)),
         *obi_ports("s_obi_", "input", control_bits, 8 * _WORD_BYTES),
         *obi_ports("m_obi_", "output", address_bits, 8 * data_bytes),
+        *(sram_ports(banks, address_bits) if banks else []),
     ]
     sources = [
         f"{member['folder']}/{path}"
@@ -113,6 +116,7 @@ def compose(specs: Sequence[Json], gains: Sequence[Json], origin: Json) -> Json:
             "control_bits": control_bits,
             "address_bits": address_bits,
             "data_bytes": data_bytes,
+            "sram_banks": banks,
             "ports": [port._asdict() for port in ports],
         },
         "files": {

@@ -26,12 +26,6 @@ uint8_t* byte_at(uint32_t address) {
   return &page[address & 0xffff];
 }
 
-uint32_t word_at(uint32_t address) {
-  uint32_t word = 0;
-  std::memcpy(&word, byte_at(address & ~3U), sizeof word);
-  return word;
-}
-
 void load(const char* path) {
   std::ifstream stream(path, std::ios::binary);
   const std::string file(std::istreambuf_iterator<char>(stream), {});
@@ -51,13 +45,6 @@ void load(const char* path) {
 }
 
 void tick(Vsystem& system) {
-  system.instr_word_i = word_at(system.instr_addr_o);
-  if (system.data_req_o) {
-    system.data_word_i = word_at(system.data_addr_o);
-    for (int lane = 0; lane < 4 && system.data_we_o; ++lane) {
-      if (system.data_be_o >> lane & 1) *byte_at(system.data_addr_o + lane) = system.data_wdata_o >> 8 * lane;
-    }
-  }
   for (const bool level : {true, false}) {
     system.clk_i = level;
     system.eval();
@@ -65,6 +52,17 @@ void tick(Vsystem& system) {
 }
 
 }  // namespace
+
+// soc.sv imports this through DPI-C.
+extern "C" int sram(int address, int enables, int data) {
+  uint8_t* const bytes = byte_at(address & ~3U);
+  int word = 0;
+  std::memcpy(&word, bytes, sizeof word);
+  for (int lane = 0; enables; ++lane, enables >>= 1) {
+    if (enables & 1) bytes[lane] = data >> 8 * lane;
+  }
+  return word;
+}
 
 int main(int, char** arguments) {
   load(arguments[1]);
@@ -80,19 +78,19 @@ int main(int, char** arguments) {
   unsigned long calls = 0, spent = 0, cycle = 0, last_retired = 0, entered = 0;
   for (bool trapped = false; !trapped; ++cycle) {
     tick(system);
-    if (!system.rvfi_valid) continue;
-    if (entered == 0 && system.rvfi_pc_rdata == function) {
+    if (!system.retired) continue;
+    if (entered == 0 && system.pc == function) {
       entered = last_retired;
       at_entry = registers;
-    } else if (entered != 0 && system.rvfi_pc_rdata == at_entry[kReturnAddress] &&
+    } else if (entered != 0 && system.pc == at_entry[kReturnAddress] &&
                registers[kStack] == at_entry[kStack]) {
       ++calls;
       spent += last_retired - entered;
       entered = 0;
     }
     last_retired = cycle;
-    registers[system.rvfi_rd_addr] = system.rvfi_rd_wdata;
-    trapped = system.rvfi_trap || system.rvfi_insn == 0x00100073 || system.rvfi_insn == 0x9002;
+    registers[system.written] = system.value;
+    trapped = system.ends || system.instruction == 0x00100073 || system.instruction == 0x9002;
   }
-  std::printf("%lu %lu %lu %u %u\n", calls, spent, cycle, system.rvfi_insn, registers[kResult]);
+  std::printf("%lu %lu %lu %u %u\n", calls, spent, cycle, system.instruction, registers[kResult]);
 }

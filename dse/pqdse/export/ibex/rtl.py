@@ -72,17 +72,18 @@ def design_arguments(parameters: Parameters) -> list[str]:
     ]
 
 
-def simulator(parameters: Parameters, block: Sequence[Path] = ()) -> Path:
-    """Of the core alone, or of soc.sv if `block` has the sources of a set. It is kept while they last."""
+def simulator(parameters: Parameters, block: Sequence[Path] = (), banks: int | None = None) -> Path:
+    """Of the core, and of the set whose sources are `block`, with its `banks`. It is kept while they last."""
     design = design_arguments(parameters)
+    design += ["-DPQDSE_BLOCK"] * bool(block) + [f"-DPQDSE_BANKS={banks}"] * bool(banks)
 
     def build(output: Path, scratch: Path) -> list[Path]:
         tell("Building the simulator of Ibex" + " and the block" * bool(block) + " (kept for the next time).")
-        options = ["--prefix", "Vsystem", "--top-module", "soc" if block else "system"]
+        options = ["--prefix", "Vsystem", "--top-module", "soc"]
         options += ["-DRVFI", "-DSYNTHESIS", "-Wno-fatal", "-Wno-lint"]
-        verilator.verilate([*options, *design, *([*block, SOC] if block else [])], scratch, scratch)
+        verilator.verilate([*options, *design, *block, SOC], scratch, scratch)
         flags: verilator.Words = ["-o", output, "-Wl,--no-as-needed", verilator.runtime()]
-        verilator.compile_verilated(scratch, "verilated.h", "-O1", flags, [_BENCH])
+        verilator.compile_verilated(scratch, "verilated_dpi.h", "-O1", flags, [_BENCH])
         return [CORE, SOC, _BENCH, *files_in(checkout() / "rtl")]
 
     key = [design, [digest([path]) for path in block], tools.VERILATOR_SPECS, verilator.runtime()]

@@ -1,5 +1,5 @@
-// Ibex and its register file. The test bench is the SRAM: it grants every request, and answers a cycle later.
-// With HasBus, a bus grants and answers the data requests.
+// Ibex and its register file, as they are synthesised: the SRAM grants every request, and answers a cycle later.
+// With HasBus, as in soc.sv, a bus grants and answers the data requests.
 module system import ibex_pkg::*; #(
     parameter int Multiplier = 0,  // an rv32m_e
     parameter bit BranchTargetALU = 0,
@@ -17,14 +17,6 @@ module system import ibex_pkg::*; #(
     output logic [3:0] data_be_o,
     output logic [31:0] data_addr_o,
     output logic [31:0] data_wdata_o,
-`ifdef RVFI
-    output logic rvfi_valid,
-    output logic rvfi_trap,
-    output logic [31:0] rvfi_insn,
-    output logic [31:0] rvfi_pc_rdata,
-    output logic [4:0] rvfi_rd_addr,
-    output logic [31:0] rvfi_rd_wdata,
-`endif
     input logic bus_gnt_i,
     input logic bus_rvalid_i,
     input logic [31:0] instr_word_i,
@@ -46,9 +38,6 @@ module system import ibex_pkg::*; #(
       .BranchTargetALU(BranchTargetALU),
       .WritebackStage(WritebackStage)
   ) core (
-`ifdef RVFI
-      .rvfi_valid, .rvfi_trap, .rvfi_insn, .rvfi_pc_rdata, .rvfi_rd_addr, .rvfi_rd_wdata,
-`endif
       .hart_id_i('0), .instr_err_i('0), .data_err_i('0), .debug_req_i('0), .irq_nm_i('0), .irq_fast_i('0),
       .irq_software_i('0), .irq_timer_i('0), .irq_external_i,
       .clk_i, .rst_ni, .boot_addr_i, .fetch_enable_i(IbexMuBiOn),

@@ -63,7 +63,8 @@ class Platform:
             "WriteCycles": timing.write_cycles,
             "BeatCycles": timing.beat_cycles,
         }
-        return rtl.simulator(parameters, [self._folder / path for path in self._spec["files"]["rtl"]])
+        sources = [self._folder / path for path in self._spec["files"]["rtl"]]
+        return rtl.simulator(parameters, sources, self._spec["interface"]["sram_banks"])
 
     def run(self, workload: Workload, functions: Sequence[str]) -> Outcome:
         """`functions` are those of all the kernels that it lists, which the model kept as calls too."""
