@@ -13,6 +13,7 @@ MODULES = "|".join(
     [
         "core",
         "abi",
+        "unit",
         r"registers(__\w+)?",
         *(path.name.split(".")[0] for path in TEMPLATES.glob("*/*.sv.jinja")),
     ]

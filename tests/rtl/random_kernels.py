@@ -225,7 +225,12 @@ def random_point(seed):
             "private_bytes": rng.choice([0, 0, 256]),
             "clock_ns": rng.choice([5, 10]),
         }
-    return point
+    # Recomputation needs banks, and duplication of a core that drives its own ports a slow clock.
+    banked = all(value in ("dma", "scratchpad") for name, value in point.items() if name.startswith("memory"))
+    detections = ["duplication"] * (banked or point["clock_ns"] == 10) + ["recomputation"] * banked
+    return point | rng.choice(
+        [{}, {}, {"zeroisation": "always"}, *({"fault_detection": each} for each in detections)]
+    )
 
 
 def random_soc(seed):

@@ -220,14 +220,14 @@ void bind_designs(nb::module_& module) {
       .def("plan", &Design::plan)
       .def(
           "costs",
-          [](Self self) {
-            const DesignCosts costs = self.costs();
+          [](Self self, bool clears) {
+            const DesignCosts costs = self.costs(clears);
             std::vector<std::tuple<double, double, double>> regions;
             regions.reserve(costs.regions.size());
             for (const Cost& each : costs.regions) regions.push_back(tuple_of(each));
             return std::pair(regions, tuple_of(costs.rest));
           },
-          WithoutGil());
+          "clears"_a = false, WithoutGil());
 }
 
 }  // namespace

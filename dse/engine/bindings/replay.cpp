@@ -19,7 +19,7 @@ void bind_replay(nb::module_& module) {
   { using Bound = StaticPlan; nb::class_<Bound>(module, "StaticPlan").FIELD(storage); }
   { using Bound = StaticOutcome;
     nb::class_<Bound>(module, "StaticOutcome").FIELD(totals).FIELD(passes).FIELD(cycles).FIELD(pieces)
-        .FIELD(conflict_cycles).FIELD(waiting_cycles); }
+        .FIELD(conflict_cycles).FIELD(waiting_cycles).def("repeat", &Bound::repeat); }
   { using Bound = Image; nb::class_<Bound>(module, "Image").FIELD(before).FIELD(after).FIELD(use); }
   // clang-format on
   module.def("replay_static", &replay_static, "trace"_a, "plan"_a, "memory"_a, "soc"_a, "start"_a, "mover"_a,

@@ -13,6 +13,13 @@ View<uint32_t> timed_inputs(const Liveness& live, uint32_t id) {
   return live.cell(id).kind == Kind::Register ? View<uint32_t>() : live.inputs(id);
 }
 
+Cost clearing_cost(const Gates& gates, const Cell& cell) {
+  if (cell.kind != Kind::Register || cell.operands[2][0] != 0) return {};
+  const size_t flops = distinct(cell.operands[1]).size();
+  Cost cost = gates.cost(Element::And, flops, flops);
+  return cost += gates.cost(Element::Buffer, 64, flops);
+}
+
 // The code of the first assumption that is broken, or 0.
 Bits error_code(Module& module, std::vector<Failure> failures) {
   std::stable_sort(failures.begin(), failures.end(),
@@ -129,10 +136,11 @@ void Core::find_live_cells() {
   for (const Cell* cell : live.cells()) register_bits += cell->kind == Kind::Register ? cell->bits.size() : 0;
 }
 
-std::vector<Cost> Core::costs(const Gates& gates) const {
+std::vector<Cost> Core::costs(const Gates& gates, bool clears) const {
   std::vector<Cost> costs(module.sections.size());
   for (const Cell* cell : live.cells()) {
     Cost& cost = costs[cell->origin.section] += cell_cost(gates, *cell);
+    if (clears) cost += clearing_cost(gates, *cell);
     if (live.fan_out(cell->id) <= kUnbufferedLoads) continue;
     for (const Bit bit : cell->bits) {
       if (const uint32_t loads = live.loads(bit); loads > kUnbufferedLoads)

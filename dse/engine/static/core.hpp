@@ -23,7 +23,8 @@ class Core {
        const std::vector<Schedule>& schedules, uint32_t rows);
 
   // By section. The energy is that of one cycle in which all of it works, without the clock's.
-  std::vector<Cost> costs(const Gates& gates) const;
+  // With `clears`, a reset clears every register, as zeroisation needs.
+  std::vector<Cost> costs(const Gates& gates, bool clears) const;
 
   Paths paths(const Gates& gates, double sram_access_ns) const;
 

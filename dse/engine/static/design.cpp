@@ -206,8 +206,8 @@ void Design::refuse_clock() const {
   throw InputError(std::string(slowest.second) + reason);
 }
 
-DesignCosts Design::costs() const {
-  std::vector<Cost> sections = core->costs(compiler.gates);
+DesignCosts Design::costs(bool clears) const {
+  std::vector<Cost> sections = core->costs(compiler.gates, clears);
   DesignCosts costs{{}, compiler.gates.cost(Element::Clock, 1, core->register_bits)};
   for (const uint32_t section : core->region_sections)
     costs.regions.push_back(std::exchange(sections[section], {}));

@@ -58,7 +58,7 @@ class Design {
   Design(const Design&) = delete;
   Design& operator=(const Design&) = delete;
 
-  DesignCosts costs() const;
+  DesignCosts costs(bool clears) const;
 
   // Like Lowered::bodies: what a pass takes besides, in cells that work more than once.
   std::vector<double> reuse_energies_pj() const;

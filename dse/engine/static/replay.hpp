@@ -49,6 +49,14 @@ struct StaticOutcome {
   uint64_t pieces = 0;           // that the mover moved
   uint64_t conflict_cycles = 0;
   uint64_t waiting_cycles = 0;  // for the cache or for the mover
+
+  // Each call is made twice over, as for recomputation, which has no cache.
+  void repeat() {
+    for (auto* counts : {&passes, &cycles, &totals.reads, &totals.writes}) {
+      for (uint64_t& count : *counts) count *= 2;
+    }
+    for (uint64_t* count : {&totals.cycles, &pieces, &conflict_cycles, &waiting_cycles}) *count *= 2;
+  }
 };
 
 StaticOutcome replay_static(const Trace& trace, const StaticPlan& plan, const MemoryDesign& memory,

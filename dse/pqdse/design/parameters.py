@@ -69,6 +69,10 @@ _DECLARED = (
     # Ids leave out the default that is declared here. Which one a user gets is up to KernelDefaults.
     Parameter("schedule", str, "dataflow", "Aladdin's run-time schedule, or one that RTL can follow",
               choices=("dataflow", "static")),
+    Parameter("fault_detection", str, "none", "how a fault in the block is found, to raise its alarm",
+              choices=("none", "duplication", "recomputation")),
+    Parameter("zeroisation", str, "auto", "clearing on reset and on command; auto: if there are secrets",
+              choices=("auto", "always", "never")),
 )
 # fmt: on
 PARAMETERS = {parameter.name: parameter for parameter in _DECLARED}

@@ -8,7 +8,7 @@ from pqdse.export.documents import render
 from pqdse.export.hardware import Json
 
 # The status register's error bits. The code of a broken assumption lies above them.
-BUS_ERROR, OVERLAP, MISALIGNED = 4, 8, 16
+BUS_ERROR, OVERLAP, MISALIGNED, ALARM, ZEROISED, REHEARSED = 4, 8, 16, 32, 64, 128
 CODE_SHIFT = 16
 _SUFFIXES = {"header": "h", "driver": "c"}
 
@@ -33,6 +33,10 @@ def meaning_of(status: int, spec: Json) -> str:
         broken.append("the memory refused an access")
     if status & MISALIGNED:
         broken.append("a pointer is not aligned to the words that are accessed through it")
+    if status & ALARM:
+        broken.append("the block raised its alarm")
+    if status & ZEROISED:
+        broken.append("the block was zeroised")
     return f"{'; '.join(broken)} (status {status:#x})."
 
 
@@ -74,6 +78,13 @@ def _needed(window: Json, *, limited: bool) -> list[int]:
     return (window["always_touched"] or [window["before"]] * 2) if limited else [0, window["bytes"]]
 
 
+def _status_bits(protection: Json) -> dict[str, int]:
+    bits = {"BUS_ERROR": BUS_ERROR, "OVERLAP": OVERLAP, "MISALIGNED": MISALIGNED}
+    bits |= {"ALARM": ALARM} if protection["fault_detection"] != "none" else {}
+    bits |= {"ZEROISED": ZEROISED} if protection["zeroisation_cycles"] else {}
+    return bits | ({"REHEARSED": REHEARSED} if protection["fault_detection"] == "recomputation" else {})
+
+
 def _values(spec: Json) -> dict[str, Any]:
     windows, registers = served_windows(spec), spec["interface"]["registers"]
     limited = {each["window"] for each in registers if each["role"] == "limit"}
@@ -108,7 +119,7 @@ def _values(spec: Json) -> dict[str, Any]:
             if len(members) > 1
         ],
         "measured_from": measured_from,
-        "errors": {"BUS_ERROR": BUS_ERROR, "OVERLAP": OVERLAP, "MISALIGNED": MISALIGNED},
+        "errors": _status_bits(spec["protection"]),
         "code_shift": CODE_SHIFT,
     }
 

@@ -25,6 +25,7 @@ from pqdse.export.documents import documents
 from pqdse.export.driver import driver_files, driver_paths
 from pqdse.export.hardware import Json
 from pqdse.export.implementation import implementation_files, measure_block, model_cost
+from pqdse.export.protection import protection_spec
 from pqdse.export.rtl_files import ports, register_description, rtl_files
 from pqdse.export.testbench import testbench_files
 from pqdse.export.vectors import golden_vectors
@@ -162,6 +163,7 @@ def _compose(subject: Subject, static: _Static | None, *, rtl: bool) -> tuple[Js
         "tlb": tlb if has_cache else None,
         "sram": hardware.sram_of(block, memories, tables),
         "interface": interface,
+        "protection": protection_spec(block),
         "vector_calls": vectors.calls,
         "files": {
             "schema": [SCHEMA.name],

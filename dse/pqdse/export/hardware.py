@@ -173,6 +173,12 @@ def interface_of(block: Block, ports: Sequence[Port]) -> Json:
         ("Wait for the done bit of status, or for irq. Any higher bit of status is an error.", True),
         ("Read result.", block.result_bits),
         ("Write 2 to status, which clears done and irq.", True),
+        (
+            "That run was the rehearsal, and set bit 7, which is no error. Repeat these steps. Write 4 to "
+            "control unless only that bit differs between the two runs' statuses and results.",
+            block.protection.recomputes,
+        ),
+        ("Read status again. If the alarm is set, trust no output of the call.", block.protection.detects),
     ]
     keys = ("name", "role", "offset", "bits", "access", "description", "parameter", "window", "array")
     return {

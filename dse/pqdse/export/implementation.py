@@ -9,6 +9,7 @@ from pqdse.accelerator.block.model import Delivery
 from pqdse.accelerator.block.price import added
 from pqdse.accelerator.block.timing import longest_path_ns
 from pqdse.base.messages import tell
+from pqdse.export.protection import units
 from pqdse.export.rtl_files import ports, private_banks, render
 from pqdse.logic.gates import ACTIVITY, Cost, Gates, total
 from pqdse.logic.liberty import Library
@@ -33,7 +34,7 @@ class Macro(NamedTuple):
     ports: int
 
 
-def macros(delivery: Delivery) -> Iterator[Macro]:
+def _own_macros(delivery: Delivery) -> Iterator[Macro]:
     for each in delivery.block.moved:
         memory = each.memory
         for bank in range(0 if each.in_flops else memory.banks):
@@ -42,6 +43,11 @@ def macros(delivery: Delivery) -> Iterator[Macro]:
     for private in private_banks(delivery):
         if private.kind != "flops":
             yield Macro(private.name, private.kind, private.words, private.width, private.ports)
+
+
+def macros(delivery: Delivery) -> list[Macro]:
+    own = list(_own_macros(delivery))
+    return [each._replace(instance=unit + each.instance) for unit in units(delivery.block) for each in own]
 
 
 def _reading(delivery: Delivery, files: str) -> list[str]:
@@ -74,11 +80,12 @@ def implementation_files(delivery: Delivery, rtl: Mapping[str, str]) -> dict[str
 
 def model_cost(delivery: Delivery, gates: Gates) -> Cost:
     """Of the whole block less its macros, with the energy of a cycle in which all of it works."""
-    regions, rest = delivery.design.costs()
+    regions, rest = delivery.design.costs(delivery.block.zeroises)
     registers, mover, banks = delivery.price
     around = added([registers, mover, *banks.values()])
     clock = gates.cost("clock", 1, around.register_bits)
-    return total([*(Cost(*each) for each in (*regions, rest)), around.cost, clock])
+    one = total([*(Cost(*each) for each in (*regions, rest)), around.cost, clock])
+    return one.times(delivery.block.protection.copies)
 
 
 def measure_block(

@@ -2,15 +2,17 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from pqdse._engine import MOVER_BURSTS, MOVER_LINE_BYTES, Design, address_bits
 from pqdse.accelerator.block.model import Delivery
+from pqdse.accelerator.block.protection_price import sweep_rows
 from pqdse.accelerator.block.registers import Register
 from pqdse.export import rtl_ports
+from pqdse.export.protection import top_files, unit_ports
 from pqdse.export.register_files import register_files
 from pqdse.export.rtl_ports import Port, index_bits
 from pqdse.export.verilog import core_source, counted, vector
@@ -40,7 +42,11 @@ def _environment() -> Environment:
         keep_trailing_newline=True,
     )
     environment.filters |= {"vector": vector, "declared": declared, "bits": index_bits, "log2": address_bits}
-    environment.globals |= {"line_bytes": MOVER_LINE_BYTES, "bursts_in_flight": MOVER_BURSTS}
+    environment.globals |= {
+        "line_bytes": MOVER_LINE_BYTES,
+        "bursts_in_flight": MOVER_BURSTS,
+        "sweep_rows": sweep_rows,
+    }
     return environment
 
 
@@ -91,7 +97,7 @@ def core_text(delivery: Delivery) -> str:
         "Bit n of a region's *_stage is set while a pass is in its stage n. A name with _q1 or _q2 is\n"
         "that value in a later stage, and one with _reg is a variable that outlives a pass."
     )
-    return core_source(design.core, f"{delivery.name}_core", heading, titles)
+    return core_source(design.core, f"{delivery.name}_core", heading, titles, clears=delivery.block.zeroises)
 
 
 def _settings(delivery: Delivery) -> tuple[dict[str, Register], dict[str, Register]]:
@@ -154,7 +160,7 @@ def _top_level(delivery: Delivery, banks: list[Bank]) -> str:
     return render(
         delivery,
         "rtl/accelerator.sv",
-        outer=outer,
+        outer=unit_ports(block, outer),
         inner=inner,
         core_settings=[(port, core_settings[port.name]) for port in core_ports if port.name in core_settings],
         mover_links=links.items(),
@@ -180,5 +186,5 @@ def rtl_files(delivery: Delivery) -> dict[str, str]:
     kinds = {bank.kind for bank in banks} | ({"ram", "flops"} if block.moved else set())
     texts |= {part: render(delivery, f"rtl/{part}.sv") for part in ("control", *sorted(kinds))}
     texts |= _mover_files(delivery, _settings(delivery)[1])
-    texts["accelerator"] = _top_level(delivery, banks)
+    texts |= top_files(block, ports(delivery), _top_level(delivery, banks), partial(render, delivery))
     return {f"rtl/{name}_{part}.sv": text for part, text in texts.items()}

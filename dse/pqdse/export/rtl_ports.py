@@ -17,6 +17,9 @@ class Port(NamedTuple):
         return self._replace(direction="input" if self.direction == "output" else "output")
 
 
+ALARM = Port("output", "alarm", 1)
+
+
 def index_bits(count: int) -> int:
     """Of a number below `count`. SystemVerilog has no empty vector."""
     return max((count - 1).bit_length(), 1)
@@ -86,6 +89,7 @@ def memory_ports(block: Block, cache_ports: Iterable[Port]) -> list[Port]:
 
 def outer_ports(block: Block, cache_ports: Iterable[Port]) -> list[Port]:
     pins = [*_ports("", "input", clk=1, rst_n=1), Port("output", "irq", 1)]
+    pins += [ALARM] * block.protection.detects
     return [*pins, *control_ports(block), *memory_ports(block, cache_ports)]
 
 

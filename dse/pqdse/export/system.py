@@ -10,7 +10,7 @@ from pqdse.base.owned_files import Content, OwnedFiles
 from pqdse.export.documents import render_plain
 from pqdse.export.hardware import Json
 from pqdse.export.rtl_files import declared
-from pqdse.export.rtl_ports import Port, index_bits, obi_ports, sram_ports
+from pqdse.export.rtl_ports import ALARM, Port, index_bits, obi_ports, sram_ports
 
 FORMAT_VERSION = 1
 SPEC = "system.json"
@@ -74,6 +74,8 @@ def _member(spec: Json, offset: int) -> Json:
         "shares": bool(spec["sram"]),
         "area_um2": spec["targets"]["area_um2"],
         "assumptions": len(spec["assumptions"]),
+        "zeroises": bool(spec["protection"]["zeroisation_cycles"]),
+        "has_alarm": ALARM._asdict() in interface["ports"],
     }
 
 
@@ -94,6 +96,7 @@ def compose(specs: Sequence[Json], gains: Sequence[Json], origin: Json) -> Json:
     banks = next((each["sram"]["banks"] for each in specs if each["sram"]), None)
     ports = [
         *(Port("input", "clk", 1), Port("input", "rst_n", 1), Port("output", "irq", 1)),
+        *[ALARM] * any(each["has_alarm"] for each in members),
         *obi_ports("s_obi_", "input", control_bits, 8 * _WORD_BYTES),
         *obi_ports("m_obi_", "output", address_bits, 8 * data_bytes),
         *(sram_ports(banks, address_bits) if banks else []),

@@ -6,6 +6,7 @@ from pqdse._engine import NONE
 from pqdse.accelerator.block.model import Delivery
 from pqdse.accelerator.block.registers import Register
 from pqdse.export import rtl_ports
+from pqdse.export.protection import units
 from pqdse.export.rtl_files import cache_ports, ports, render
 from pqdse.export.vectors import Vectors
 
@@ -20,6 +21,7 @@ def system_files(delivery: Delivery) -> dict[str, str]:
     values = {
         "outer": ports(delivery),
         "memory_ports": [port.reversed() for port in rtl_ports.memory_ports(block, cache_ports(delivery))],
+        "unit": f"accelerator.{units(block)[0]}",
         "register_address_bits": rtl_ports.register_address_bits(block),
     }
     return {

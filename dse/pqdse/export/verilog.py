@@ -42,8 +42,8 @@ def _or_tree(terms: Sequence[str]) -> str:
 
 
 class _Writer:
-    def __init__(self, core: Core) -> None:
-        self.module = core.module
+    def __init__(self, core: Core, *, clears: bool) -> None:
+        self.module, self.clears = core.module, clears
         self.names = {cell.id: name for name, cell in self.module.inputs.items()}
         self.cells = [cell for cell in core.cells if cell.kind is not Kind.INPUT]
         for number, cell in enumerate(self.cells, 1):
@@ -116,16 +116,16 @@ class _Writer:
         for cell in cells:
             name = self.names[cell.id]
             if cell.kind is Kind.REGISTER:
-                clocked[cell.operands[0], cell.operands[2]].append(cell)
+                clocked[cell.operands[0], self.clears or cell.operands[2] != (0,)].append(cell)
                 continue
             if cell.origin.place not in (place, ""):
                 place = cell.origin.place
                 yield f"  {comment(f'from {place}')}"
             yield from _wrap(f"  assign {name} = {self.expression(cell)};")
-        for (enable, reset), registers in clocked.items():
+        for (enable, resets), registers in clocked.items():
             yield "  always_ff @(posedge clk)"
             condition = f"if ({self.text(enable)}) " if enable != (1,) else ""
-            if reset != (0,):
+            if resets:
                 yield "    if (reset) begin"
                 yield from (f"      {self.names[cell.id]} <= '0;" for cell in registers)
                 condition = f"end else {condition}"
@@ -142,9 +142,11 @@ class _Writer:
             yield from _wrap(f"  logic {vector(width)}{', '.join(names)};")
 
 
-def core_source(core: Core, name: str, heading: str, titles: Mapping[str, str]) -> str:
-    """`titles` describes sections by their name."""
-    writer, module = _Writer(core), core.module
+def core_source(
+    core: Core, name: str, heading: str, titles: Mapping[str, str], *, clears: bool = False
+) -> str:
+    """`titles` describes sections by their name. With `clears`, a reset clears every register."""
+    writer, module = _Writer(core, clears=clears), core.module
     ports = ["input logic clk"]
     ports += [f"input logic {vector(len(cell.bits))}{port}" for port, cell in module.inputs.items()]
     ports += [f"output logic {vector(len(bits))}{port}" for port, bits in module.outputs.items()]

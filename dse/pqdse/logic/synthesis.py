@@ -30,6 +30,9 @@ read_liberty -lib -ignore_miss_func {files}
 synth {top} -noabc -nofsm -noshare
 dfflibmap {flip_flops}
 abc -liberty gates.lib -constr drive.txt -script map.abc
+setattr -mod -unset keep_hierarchy
+setattr -unset keep_hierarchy
+flatten
 opt_clean -purge
 splitnets
 write_json gates.json

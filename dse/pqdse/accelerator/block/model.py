@@ -17,6 +17,8 @@ from pqdse._engine import (
 )
 from pqdse.accelerator.block.plan import Block, BlockPlanner, CachePorts, CoreBoundary, Moved, Use
 from pqdse.accelerator.block.price import NOTHING, BlockPrice, BlockPricer, added
+from pqdse.accelerator.block.protection import Protection, protected
+from pqdse.accelerator.block.protection_price import require_time_to_compare, with_protection
 from pqdse.accelerator.block.sram import WORD_BYTES, Sram
 from pqdse.accelerator.block.timing import DriverTime, Timing, bus_timing, driver_time, longest_path_ns
 from pqdse.accelerator.pricing import MemoryBill, memory_bill
@@ -104,13 +106,15 @@ class BlockModel:
         fixed, code = analysis.fixed_offsets, analysis.code
         placed = [position for position in range(len(analysis.parameters)) if position not in fixed]
         self.planner = BlockPlanner(code.program, soc, placed)
-        self._pricer = BlockPricer(gates)
+        self._program, self._pricer = code.program, BlockPricer(gates)
         self._path_ns = lru_cache(_REMEMBERED)(partial(longest_path_ns, gates=gates))
         self._planned = lru_cache(_REMEMBERED)(self._plan)
 
-    def _plan(self, memories: tuple[Memory, ...], core: CoreBoundary, bus_width: int) -> _Planned:
-        block = self.planner.plan(memories, core, bus_width)
-        price = self._pricer.price(block)
+    def _plan(
+        self, memories: tuple[Memory, ...], core: CoreBoundary, bus_width: int, protection: Protection
+    ) -> _Planned:
+        block = protected(self.planner.plan(memories, core, bus_width), protection, self._program)
+        price = with_protection(self._pricer.price(block), block, self._pricer)
         mover = price.mover if block.counts_transfers else NOTHING
         (area, _, leakage), bits = added(
             [price.registers, mover, self._pricer.at_sram(block), *price.banks.values()]
@@ -128,9 +132,15 @@ class BlockModel:
         return _Planned(block, price, bill, driver_time(block, self._soc), paths_ns)
 
     def attach(
-        self, memories: Sequence[Memory], core: CoreBoundary, bus_width: int, clock_ns: float
+        self,
+        memories: Sequence[Memory],
+        core: CoreBoundary,
+        bus_width: int,
+        clock_ns: float,
+        protection: Protection,
     ) -> Attachment:
-        block, price, bill, driver, paths_ns = self._planned(tuple(memories), core, bus_width)
+        block, price, bill, driver, paths_ns = self._planned(tuple(memories), core, bus_width, protection)
+        require_time_to_compare(block, self._gates, clock_ns)
         for moved, path_ns in zip(block.moved, paths_ns, strict=False):
             if path_ns > clock_ns * (1 - CLOCK_MARGIN):
                 raise _too_slow(moved, path_ns, clock_ns)

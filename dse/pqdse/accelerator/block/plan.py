@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from pqdse._engine import MOVER_LINE_BYTES, BankMap, Bounds, Memory, Program
+from pqdse.accelerator.block.protection import Protection
 from pqdse.accelerator.block.registers import Register, register_map
 from pqdse.accelerator.block.sram import Sram
 from pqdse.accelerator.block.windows import BOUNDS, Reach, reaches_by_array
@@ -119,6 +120,11 @@ class Block(NamedTuple):
     error_bits: int
     sram: Sram | None
     sram_banks: int
+    protection: Protection = Protection()
+
+    @property
+    def zeroises(self) -> bool:
+        return self.protection.zeroises
 
     @property
     def windows(self) -> list[MovedWindow]:

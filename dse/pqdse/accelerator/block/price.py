@@ -219,7 +219,7 @@ class BlockPricer:
         self._flops = lru_cache(_REMEMBERED)(self._price_flops)
         self._shared: dict[object, Price] = {}
 
-    def _sum(self, *parts: Iterable[Element]) -> Price:
+    def sum(self, *parts: Iterable[Element]) -> Price:
         area = energy = leakage = flops = selects = 0.0
         for part in parts:
             for name, width, bits in part:
@@ -234,19 +234,19 @@ class BlockPricer:
         return Price(total([Cost(area, energy, leakage), self._bit("buffer", 64).times(selects)]), flops)
 
     def _price_host_side(self, registers: tuple[Register, ...], bus: str, error_bits: int) -> Price:
-        return self._sum(_registers(registers, bus), _control(error_bits))
+        return self.sum(_registers(registers, bus), _control(error_bits))
 
     def _price_array(self, moved: Moved, beat_bytes: int) -> Price:
         beat_bits = _log2(MOVER_LINE_BYTES // beat_bytes)
         windows = [(*_window(each, moved, beat_bits), *_demand(each, moved)) for each in moved.windows]
-        return self._sum(*windows, _steering(moved, beat_bytes), _borrowed_ports(moved))
+        return self.sum(*windows, _steering(moved, beat_bytes), _borrowed_ports(moved))
 
     def _price_shared(self, block: Block) -> Price:
         """Which arrays move decides it, and not how they are banked."""
         key = block.bus, block.bus_bytes, block.address_bits, *(each.windows for each in block.moved)
         if key not in self._shared:
             beat_bits, windows = _log2(MOVER_LINE_BYTES // block.beat_bytes), block.windows
-            self._shared[key] = self._sum(
+            self._shared[key] = self.sum(
                 _direction(block, [each for each in windows if each.fetches], beat_bits, reading=True),
                 _direction(block, [each for each in windows if each.drains], beat_bits, reading=False),
                 _port(block, beat_bits),
@@ -254,24 +254,26 @@ class BlockPricer:
         return self._shared[key]
 
     def _price_flops(self, memory: Memory, width: int, *, resets: bool) -> Price:
-        return self._sum(_flop_banks(memory, width, resets=resets))
+        return self.sum(_flop_banks(memory, width, resets=resets))
 
     def at_sram(self, block: Block) -> Price:
         """The block's way through the multiplexer before each of the host's banks, which is outside it."""
         if not block.sram:
             return NOTHING
         bits = row_bits(block.sram_banks, block.address_bits) + 9 * WORD_BYTES + 2
-        return self._sum([("pick", 2, block.sram_banks * bits)])
+        return self.sum([("pick", 2, block.sram_banks * bits / block.protection.copies)])  # they share it
 
     def price(self, block: Block) -> BlockPrice:
         arrays = [self._array(each, block.beat_bytes) for each in block.moved]
         banks = {
-            each.array: self._flops(each.memory, each.memory.width + each.flagged, resets=False)
+            each.array: self._flops(each.memory, each.memory.width + each.flagged, resets=block.zeroises)
             for each in block.moved
             if each.in_flops
         }
         for array, memory in block.private:
             if block.in_flops(array, memory):
-                banks[array] = self._flops(memory, memory.width, resets=array in block.stateful)
+                banks[array] = self._flops(
+                    memory, memory.width, resets=block.zeroises or array in block.stateful
+                )
         mover = added([self._price_shared(block), *arrays]) if arrays else NOTHING
         return BlockPrice(self._host_side(block.registers, block.bus, block.error_bits), mover, banks)

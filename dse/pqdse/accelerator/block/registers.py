@@ -36,6 +36,7 @@ class Register(NamedTuple):
     window: int | None = None
     array: int | None = None
     offset: int = 0  # bytes
+    secret: bool = False  # so it cannot be read back
 
     @property
     def is_setting(self) -> bool:
@@ -43,7 +44,9 @@ class Register(NamedTuple):
 
     @property
     def access(self) -> str:
-        return {"control": "write", "result": "read"}.get(self.role, "read, write")
+        return {"control": "write", "result": "read"}.get(
+            self.role, "write" if self.secret else "read, write"
+        )
 
     @property
     def words(self) -> list[Word]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from pqdse import _engine
 from pqdse._engine import MOVER_LINE_BYTES, NONE
 from pqdse.accelerator.block.plan import Block, Moved, MovedWindow
+from pqdse.accelerator.block.sram import WORD_BYTES
 from pqdse.logic.gates import Gates
 from pqdse.soc.preset import Soc
 
@@ -99,12 +100,16 @@ def mover_plan(block: Block, timing: Timing, *, cold: bool) -> _engine.MoverPlan
 def driver_time(block: Block, soc: Soc) -> DriverTime:
     """The driver compares every two pointers, and writes each setting, the start bit and the acknowledgement.
 
-    Writes are posted, so they wait only for the block. It reads the status and the result across the bus.
+    Writes are posted, so they wait only for the block. It reads the status and the result across the bus,
+    and with fault detection the status once more. With zeroisation it clears the workspace, word by word.
     """
     writes = 2 + sum(len(register.words) for register in block.settings)
     reads = sum(len(register.words) for register in block.registers if register.role in ("status", "result"))
+    runs = block.protection.runs
+    writes, reads = runs * writes, runs * reads + block.protection.detects
     pointers = sum(register.role == "base" for register in block.registers)
-    own = (writes + reads + pointers * (pointers - 1) // 2) * soc.offload.register_cycles
+    wiped = -(-block.sram.workspace_bytes // WORD_BYTES) if block.sram and block.zeroises else 0
+    own = (writes + reads + wiped + pointers * (pointers - 1) // 2) * soc.offload.register_cycles
     on_the_bus = reads * soc.memory.round_trip_ps / 1000 / soc.host.cycle_ns
     return DriverTime(
         soc.offload.host_cycles + own + on_the_bus, writes * REQUEST_CYCLES[block.bus] + reads * REPLY_CYCLES

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from pqdse._engine import NONE, Bounds, Program, SizeSource, Span, bounds_of, identifiers
+from pqdse._engine import NONE, Bounds, Program, SizeSource, Span, Window, bounds_of, identifiers
 
 # The mover's own signals begin with these.
 _RESERVED = ("fetch", "drain", "read", "write", "bus_read", "bus_write")
@@ -38,11 +38,16 @@ def _covered(spans: Sequence[Span]) -> int:
     return end
 
 
+def touched_bytes(window: Window) -> int:
+    """How far every call reaches."""
+    return max((span.end for span in (*window.always_read, *window.always_written)), default=0)
+
+
 def _reach(program: Program, number: int, symbol: str, owners: Sequence[int]) -> Reach:
     """`owners` has the array of each window."""
     window, bounds = program.windows[number], BOUNDS[bounds_of(program, number)]
     shares = owners.count(window.array) > 1
-    touched = max((span.end for span in (*window.always_read, *window.always_written)), default=0)
+    touched = touched_bytes(window)
     certain = 0 if shares else window.bytes if window.size_source is SizeSource.Declaration else touched
     return Reach(
         number,

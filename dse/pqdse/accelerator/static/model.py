@@ -21,6 +21,8 @@ from pqdse._engine import (
 from pqdse.accelerator import native_design
 from pqdse.accelerator.block.model import Attachment, BlockModel, Delivery, boundary_of
 from pqdse.accelerator.block.plan import CoreBoundary
+from pqdse.accelerator.block.protection import protection_of, secret_arguments
+from pqdse.accelerator.block.protection_price import duplicated
 from pqdse.accelerator.block.timing import mover_plan
 from pqdse.accelerator.pricing import LogicBill, priced_result
 from pqdse.accelerator.traced_model import ALADDIN_PARAMETERS, TracedModel
@@ -71,12 +73,14 @@ class StaticModel(TracedModel):
     """Its trace has the callees inlined."""
 
     title = "the static schedule"
-    parameters = ALADDIN_PARAMETERS | {"operators", *SHARED_PARAMETERS}
+    parameters = ALADDIN_PARAMETERS | {"operators", "fault_detection", "zeroisation", *SHARED_PARAMETERS}
     choices = MappingProxyType(
         {
             "schedule": ("static",),
             "memory": ("cache", "scratchpad", "dma", "shared"),
             "bank_map": ("cyclic", "block", "xor"),
+            "fault_detection": ("none", "duplication", "recomputation"),
+            "zeroisation": ("auto", "always", "never"),
         }
     )
     capabilities = Capability.BOUNDS | Capability.STARTS
@@ -85,6 +89,7 @@ class StaticModel(TracedModel):
         super().__init__(kernel, technology, soc, trace)
         self._arrays, self._loops = self.program.arrays, self.program.loops
         self._native_soc = soc.native()
+        self._secret_arguments = secret_arguments(self.program, kernel.secrets or ())
         self._known_memories: dict[Hashable, _Memories] = {}
         self._bounded: dict[Hashable, Result] = {}
         self.design = lru_cache(1)(self._design)
@@ -153,7 +158,7 @@ class StaticModel(TracedModel):
     def _design(self, shape: Shape) -> Design:
         return self.compiler.design(shape)
 
-    def _summarise(self, shape: Shape) -> _Summary | str:
+    def _summarise(self, shape: Shape, *, zeroises: bool) -> _Summary | str:
         """Or the reason why there is no such design."""
         try:
             design = self.design(shape)
@@ -162,7 +167,7 @@ class StaticModel(TracedModel):
         plan, regions, bits = design.plan(), design.regions, design.core.register_bits
         units = design.count_operations(self._unit_of, len(_UNITS))
         if self.gate_level is self.technology.operators:
-            by_region, others = design.costs()
+            by_region, others = design.costs(zeroises)
             reused = zip(by_region, design.reuse_energies_pj(), strict=True)
             costs = [Cost(area, energy + more, leakage) for (area, energy, leakage), more in reused]
             rest = Cost(*others)
@@ -192,10 +197,13 @@ class StaticModel(TracedModel):
         )
 
     def _attach(self, point: Point, shape: Shape) -> tuple[_Summary, MemoryDesign, Attachment]:
-        if isinstance(summary := self._summary(shape), str):
+        protection = protection_of(point, self._secret_arguments, has_secrets=bool(self.kernel.secrets))
+        if isinstance(summary := self._summary(shape, zeroises=protection.zeroises), str):
             raise InputError(summary)
         memory = self._memories(point).planned
-        block = self.blocks.attach(shape.memories, summary.boundary, memory.bus_width, shape.clock_ns)
+        block = self.blocks.attach(
+            shape.memories, summary.boundary, memory.bus_width, shape.clock_ns, protection
+        )
         return summary, memory, block
 
     def delivery(self, point: Point) -> Delivery:
@@ -212,6 +220,8 @@ class StaticModel(TracedModel):
         outcome = _engine.replay_static(
             self.trace, summary.plan, memory, self._native_soc, self.native_start(start), mover
         )
+        if attached.block.protection.recomputes:
+            outcome.repeat()
         passes, totals = outcome.passes, outcome.totals
         waiting, around = outcome.waiting_cycles, attached.bill
         energy = summary.cycle_energy_pj * (totals.cycles - waiting) + summary.waiting_energy_pj * waiting
@@ -224,6 +234,8 @@ class StaticModel(TracedModel):
             summary.register_bits + around.register_bits,
         )
         bill = self.blocks.macro_bill(attached, summary.storage, memory)
+        if attached.block.protection.duplicates:
+            logic, bill = duplicated(attached.block, logic, bill)
         shares = {"ports": outcome.conflict_cycles, "misses": waiting, "lanes": 0, "recurrence": 0}
         for number, (interval, limit) in summary.limits.items():
             shares[limit] += passes[number] * interval

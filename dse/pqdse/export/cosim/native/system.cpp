@@ -7,6 +7,7 @@ namespace {
 
 constexpr int kResetCycles = 4;
 constexpr int kRandomContents = 2;
+constexpr uint32_t kStatus = 4, kBusy = 1;
 
 // Never deleted at exit, since the program's own exit handlers may still make calls.
 VerilatedContext* context;
@@ -60,6 +61,7 @@ void pqdse_power_on(uint32_t noise) {
   for (int cycle = 0; cycle < kResetCycles; cycle++) tick();
   model->rst_n = 1;
   tick();
+  while (transfer(false, kStatus, 0) & kBusy) continue;  // it zeroises
 }
 
 uint32_t pqdse_read(uint32_t offset) { return transfer(false, offset, 0); }
