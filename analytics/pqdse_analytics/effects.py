@@ -35,7 +35,9 @@ def without_limits(run: Run) -> Run:
 
 def sampled_kernels(run: Run) -> list[str]:
     """The kernels of which pruning or search chose what to simulate, so that only a sample is unbiased."""
-    searched = bool(run.manifest.get("study", {}).get("search"))
+    study = run.manifest.get("study", {})
+    own = [name for name, entry in study.get("kernels", {}).items() if entry.get("search")]
+    searched = run.points["kernel"].isin(own) | bool(study.get("search"))
     return list(run.points.loc[searched | (run.points["status"] == "pruned"), "kernel"].unique())
 
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 _API = {
+    "advise": "api.advise",
     "inspect": "api.inspect",
     "InputError": "base.errors",
     "PqdseError": "base.errors",
@@ -36,6 +37,7 @@ __all__ = list(_API)
 
 if TYPE_CHECKING:
     from pqdse.accelerator.aladdin.simulate import run_aladdin as run_aladdin
+    from pqdse.api.advise import advise as advise
     from pqdse.api.confirm import confirm as confirm
     from pqdse.api.confirm_rtl import confirm_rtl as confirm_rtl
     from pqdse.api.confirm_workloads import confirm_workloads as confirm_workloads

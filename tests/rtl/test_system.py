@@ -203,11 +203,12 @@ def test_another_clock_than_the_hosts_is_refused(tmp_path):
 
 
 @pytest.mark.slow
-def test_a_static_kernel_is_refused(tmp_path):
+def test_a_static_kernel_is_replaced_too(tmp_path):
     kernels = KERNELS.replace("void reverse(", "static void reverse(") + MAIN.replace("void reverse(", "// (")
     folder = run_study(tmp_path, 10, {"kernels.c": kernels, "main.c": ""})
-    with pytest.raises(pqdse.InputError, match="'reverse' is static"):
-        pqdse.confirm_rtl(folder)
+    rows = pqdse.confirm_rtl(folder)
+    assert rows["outputs_match"].all()
+    assert (rows["rtl_cycles"] < rows["baseline_cycles"]).all()
 
 
 @pytest.mark.slow

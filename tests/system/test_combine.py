@@ -27,7 +27,7 @@ limit = st.none() | st.integers(3, 20)
 def timeline(name, spent):
     contexts = [Context("top", 0, 1, 0, 1, REST), *(Context(k, 0, 1, 0, 1, spent[k]) for k in spent)]
     execution = Execution(contexts, {}, 0)
-    return Timeline.of(name, HOST, execution, execution.cycles_per_call, {k: k for k in spent})
+    return Timeline.of(name, HOST, execution, execution.cycles_per_call, {k: (k,) for k in spent})
 
 
 def tables(listed):

@@ -136,7 +136,7 @@ def test_too_many_calls_of_another_size_are_refused(study):
 def test_a_kernel_inside_an_offloaded_one_is_not_counted_again(study):
     system = study({"nested": "twice(a, key, 128);"}, kernels=("mix", "twice"))
     timeline = system.timelines["nested"]
-    assert timeline.nested() == {"mix", "twice"}
+    assert timeline.callers() == {"twice"}
     assert timeline.exchange("mix", ["mix"])[0] == 40
     assert timeline.exchange("mix", ["mix", "twice"]) == (0, 0)
 

@@ -86,7 +86,7 @@ void bind_code(nb::module_& module) {
     nb::class_<Bound>(module, "Access").FIELD(array).FIELD(offset); }
   { using Bound = Invocation;
     nb::class_<Bound>(module, "Invocation").FIELD(path).FIELD(accesses).FIELD(values).FIELD(arguments)
-        .FIELD(result); }
+        .FIELD(result).FIELD(shares); }
   // clang-format on
 }
 

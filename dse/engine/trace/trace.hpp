@@ -25,8 +25,10 @@ struct Invocation {
   std::vector<uint64_t> values;     // what each access moved; empty unless asked for
   std::vector<uint64_t> arguments;  // a scalar's bits, or a pointer's byte offset into its array
   uint64_t result = 0;
+  // In a sampled trace, for each operation: how much of this call there is in that operation's mean call.
+  std::vector<double> shares = {};
 
-  void fields(auto& visit) { visit(path, accesses, values, arguments, result); }
+  void fields(auto& visit) { visit(path, accesses, values, arguments, result, shares); }
 };
 
 struct Trace {

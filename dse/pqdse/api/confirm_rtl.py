@@ -15,7 +15,7 @@ from pqdse.export.ibex import rtl
 from pqdse.export.ibex.workload import SRAM_BYTES, Outcome, Platform
 from pqdse.host.abi import with_hosts_char
 from pqdse.host.microcontroller import elf_of
-from pqdse.host.profile import kernel_functions
+from pqdse.host.profile import every, kernel_functions
 from pqdse.results.folder import add_confirmed
 from pqdse.soc.host import Ibex
 from pqdse.soc.preset import Soc, load_soc
@@ -87,7 +87,7 @@ def confirm_rtl(directory: str | Path, *, workload: str | None = None) -> pd.Dat
         for modelled in chosen.rows:
             program = with_hosts_char(study.workloads[modelled["workload"]], soc)
             tell(f"Running {program.name} on Ibex's RTL.")
-            outcome = platform.run(program, list(kernel_functions(program, study.kernels).values()))
+            outcome = platform.run(program, every(kernel_functions(program, study.kernels)))
             kinds = dict.fromkeys(["cycles_error", "speedup", "speedup_error"], "float64")
             table = pd.DataFrame([_row(modelled, outcome)])
             tables.append(table.astype({**kinds, "rtl_cycles": "Int64", "reason": "string"}))

@@ -3,11 +3,17 @@
 import re
 from collections.abc import Mapping
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from pqdse.base.owned_files import OwnedFiles
 from pqdse.design.batching import all_cores
 from pqdse.results.run import Run
+
+if TYPE_CHECKING:
+    from pqdse.explore.study import Study
 
 StudySource = str | Path | Mapping[str, object]
 
@@ -23,6 +29,15 @@ def _write_report(run: Run, path: Path) -> None:
     write_report(run, path)
 
 
+def _write_advice(study: "Study", folder: Path, jobs: int) -> Path:
+    from pqdse.advice.study import FILE, advised
+    from pqdse.results.folder import check_writable
+
+    check_writable(folder)
+    (files := OwnedFiles(folder, "advice")).check([FILE])
+    return files.write({FILE: advised(study, jobs)})[0]
+
+
 def run(
     study: StudySource,
     out: str | Path | None = None,
@@ -33,7 +48,7 @@ def run(
     gem5_aladdin: Path | None = None,
     report: bool = True,
 ) -> Run:
-    """Run a study, or resume it if `out` holds some of its results."""
+    """Run a study, or resume it if `out` holds some results. If it names no kernels, they are chosen."""
     from pqdse.explore.prepare import prepare
     from pqdse.explore.run_study import execute
     from pqdse.explore.study import load_study
@@ -41,6 +56,8 @@ def run(
     loaded = load_study(study, backend)
     jobs = jobs or all_cores()
     folder = Path(out) if out else default_folder(loaded.name)
+    if not loaded.settings.kernels:
+        loaded = load_study(_write_advice(loaded, folder, jobs), backend)
     return execute(
         prepare(loaded, jobs, gem5_aladdin), folder, jobs, scheduler, _write_report if report else None
     )
@@ -54,4 +71,8 @@ def dry_run(
     from pqdse.explore.prepare import prepare
     from pqdse.explore.study import load_study
 
-    return estimate(prepare(load_study(study, backend), all_cores(), gem5_aladdin))
+    loaded = load_study(study, backend)
+    if not loaded.settings.kernels:
+        with TemporaryDirectory() as folder:
+            loaded = load_study(_write_advice(loaded, Path(folder), all_cores()), backend)
+    return estimate(prepare(loaded, all_cores(), gem5_aladdin))

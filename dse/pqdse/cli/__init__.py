@@ -17,6 +17,7 @@ from pqdse.base.errors import InputError, PqdseError, suggest
 from pqdse.base.messages import tell
 
 COMMANDS = {
+    "advise": "choose the accelerators for your program, within a budget",
     "init": "write a first study for your own C kernel",
     "run": "run or resume a study",
     "status": "show how far a run is",

@@ -4,9 +4,13 @@ import signal
 from argparse import ArgumentParser, Namespace
 from datetime import timedelta
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pqdse.base.messages import tell
 from pqdse.cli import options, publish
+
+if TYPE_CHECKING:
+    from pqdse.results.run import Run
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -33,22 +37,43 @@ def _dry_run(args: Namespace) -> None:
     print(f"Estimated time, before pruning and reuse: {time} with --jobs {jobs}")
 
 
-def main(args: Namespace) -> None:
-    if args.dry_run:
-        return _dry_run(args)
-    if args.publish:
-        publish.check_servers(args)
-    # A batch system's warning before it pre-empts the run, and Ctrl-C even where a shell has it ignored.
+def stop_on_signals() -> None:
+    """A batch system's warning before it pre-empts the run, and Ctrl-C even where a shell has it ignored."""
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
 
-    from pqdse.api import run as api
+
+def conclude(run: "Run", args: Namespace) -> None:
     from pqdse.design.batching import report_failures
     from pqdse.results.folder import REPORT
     from pqdse.results.picks import picks
     from pqdse.results.sets import recommend
     from pqdse.results.status import describe, status
+    from pqdse_analytics.advice import describe_advice, is_advice, require_met
     from pqdse_analytics.summary import describe_picks
+
+    assert run.folder
+    tell(f"{describe(status(run.folder))}. Report: {run.folder / REPORT}")
+    if is_advice(run):
+        print(describe_advice(run), flush=True)
+    else:
+        states = run.points["status"]
+        failures = run.points.loc[states == "failed", "reason"].tolist()
+        report_failures(failures, int((states != "pruned").sum()))
+        print(describe_picks(run, picks(run), recommend(run)), flush=True)
+    if args.publish:
+        publish.publish_run(run, args)
+    require_met(run)
+
+
+def main(args: Namespace) -> None:
+    if args.dry_run:
+        return _dry_run(args)
+    if args.publish:
+        publish.check_servers(args)
+    stop_on_signals()
+
+    from pqdse.api import run as api
 
     run = api.run(
         args.study,
@@ -58,11 +83,4 @@ def main(args: Namespace) -> None:
         scheduler=args.scheduler,
         gem5_aladdin=args.gem5_aladdin,
     )
-    folder = args.out or api.default_folder(run.name)
-    tell(f"{describe(status(folder))}. Report: {folder / REPORT}")
-    states = run.points["status"]
-    report_failures(run.points.loc[states == "failed", "reason"].tolist(), int((states != "pruned").sum()))
-    print(describe_picks(run, picks(run), recommend(run)))
-    if args.publish:
-        publish.publish_run(run, args)
-    return None
+    return conclude(run, args)

@@ -24,6 +24,7 @@ class BySchedule(Model):
         self.capabilities = reduce(and_, (model.capabilities for model in models.values()))
         self.choices = {"schedule": tuple(models)}
         self.trace = next(iter(models.values())).trace
+        self.is_sampled = any(model.is_sampled for model in models.values())
 
     def __reduce__(self) -> tuple[object, ...]:
         return BySchedule, (self.models, self.refusals)
@@ -47,6 +48,9 @@ class BySchedule(Model):
 
     def constant_time(self, points: Sequence[Point]) -> list[bool | None]:
         return self._each(points, lambda model, own, _: model.constant_time(own))
+
+    def cycles_by_call(self, point: Point, start: Start = COLD) -> Sequence[int]:
+        return self._model(point["schedule"]).cycles_by_call(point, start)
 
     def cheaper_twins(self, points: Sequence[Point]) -> list[int | None]:
         def twins(model: Model, own: Sequence[Point], positions: Sequence[int]) -> list[int | None]:

@@ -1,7 +1,9 @@
-"""Areas and powers as people write them."""
+"""Areas, powers and times as people write them."""
 
 import math
 from collections.abc import Callable, Mapping
+from functools import partial
+from operator import truediv
 
 from pqdse.base.errors import InputError
 
@@ -30,6 +32,14 @@ def area_um2(written: Quantity, gate_um2: Callable[[], float]) -> float:
         "ge": gate_um2,
     }
     return _parse(written, units, "of µm², or one such as 0.5mm2 or 70kGE")
+
+
+def host_cycles(written: Quantity, cycle_ns: float) -> float:
+    nanoseconds = {"ns": 1, "us": 1e3, "ms": 1e6, "s": 1e9}
+    units = {"cycles": lambda: 1.0} | {
+        unit: partial(truediv, ns, cycle_ns) for unit, ns in nanoseconds.items()
+    }
+    return _parse(written, units, "of host cycles, or one such as 2ms")
 
 
 def power_mw(written: Quantity) -> float:

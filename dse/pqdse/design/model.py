@@ -60,6 +60,8 @@ class Model(ABC):
     """For each of its parameters that has choices, those that it models."""
     capabilities: Capability
     trace: "Trace"
+    is_sampled = False
+    """Whether each call of its trace stands for many."""
 
     @property
     @abstractmethod
@@ -81,6 +83,10 @@ class Model(ABC):
     def bounds(self, points: Sequence[Point], start: Start = COLD) -> list[Bound]:
         """For a model with Capability.BOUNDS."""
         raise InputError(f"{self.title} has no bounds. Set `prune: false`.")
+
+    def cycles_by_call(self, point: Point, start: Start = COLD) -> Sequence[int]:
+        """For a model that `is_sampled`, and a point that it could evaluate."""
+        raise InputError(f"{self.title} cannot weigh the calls of a sample. Leave out `within`.")
 
     def cheaper_twins(self, points: Sequence[Point]) -> list[int | None]:
         """For each point, the position of one that dominates it from every start, if that can be proved."""

@@ -37,10 +37,11 @@ def estimate(prepared: Prepared) -> pd.DataFrame:
     settings = prepared.study.settings
     rows = []
     for name, subject in prepared.subjects.items():
-        listed = not settings.search and subject.space.size <= MAX_LISTED
+        search = prepared.study.search(subject.kernel)
+        listed = not search and subject.space.size <= MAX_LISTED
         plan = prepared.plan(name, whole=listed)
         points = len(plan) if listed else subject.space.size
-        simulations = min(points, settings.search.budget) if settings.search else points
-        seconds = simulations * _seconds_per_point(subject, settings.seed, bool(settings.search))
+        simulations = min(points, search.budget) if search else points
+        seconds = simulations * _seconds_per_point(subject, settings.seed, bool(search))
         rows.append((name, points, simulations, round(seconds, 2)))
     return pd.DataFrame(rows, columns=["kernel", "points", "simulations", "cpu_seconds"])

@@ -54,7 +54,9 @@ def open_embedded(
     trace = cache(partial(load_trace, kernel))
     models: dict[str, Model] = {}
     refusals = {}
-    if "dataflow" in schedules:
+    if kernel.within:
+        refusals["dataflow"] = "a kernel with `within` needs `schedule: static`. Leave out one of the two."
+    elif "dataflow" in schedules:
         from pqdse.accelerator.dataflow.model import DataflowModel
 
         models["dataflow"] = DataflowModel(kernel, technology, soc, trace(inline=not technology.keeps_calls))

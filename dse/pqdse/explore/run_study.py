@@ -21,7 +21,8 @@ from pqdse.explore.runner.pool import Pool, ThreadPool
 from pqdse.explore.runner.progress import ProgressView
 from pqdse.explore.runner.subject import Plan
 from pqdse.explore.runner.sweep import Sweep
-from pqdse.explore.study.keys import StudyFile
+from pqdse.explore.search.climb import climb
+from pqdse.explore.study import Study
 from pqdse.program.compiler import LLVM_VERSION
 from pqdse.results import folder as results
 from pqdse.results.columns import join_points
@@ -40,8 +41,7 @@ def execute(
     scheduler: str | None = None,
     write_report: Callable[[Run, Path], object] | None = None,
 ) -> Run:
-    settings = prepared.study.settings
-    plans = {name: prepared.plan(name, whole=not settings.search) for name in prepared.subjects}
+    plans = {name: prepared.plan(name, whole=not prepared.study.search(name)) for name in prepared.subjects}
     results.check_writable(folder)  # before leaving a lock file in a stranger's folder
     folder.mkdir(parents=True, exist_ok=True)
     with locked(folder):
@@ -86,12 +86,16 @@ def _description(prepared: Prepared) -> Manifest:
         "failed_checks": prepared.failed_checks,
         "timelines": [timeline._asdict() for timeline in prepared.timelines],
         "hosts": prepared.system.hosts() if prepared.system else {},
+        "call_trees": prepared.system.call_trees() if prepared.system else {},
         "parts": {name: subject.key for name, subject in prepared.subjects.items()},
     }
 
 
-def _policy(settings: StudyFile, sweep: Sweep, plan: Plan, resources: ExitStack) -> Callable[[], pa.Table]:
-    if settings.search:
+def _policy(study: Study, sweep: Sweep, plan: Plan, resources: ExitStack) -> Callable[[], pa.Table]:
+    settings, searching = study.settings, study.search(sweep.subject.kernel)
+    if searching and searching.method == "climb":
+        return partial(climb, sweep, settings.budget)
+    if searching:
         from threadpoolctl import threadpool_limits
 
         from pqdse.explore.search.rounds import search
@@ -109,10 +113,11 @@ def _policy(settings: StudyFile, sweep: Sweep, plan: Plan, resources: ExitStack)
 
 def _sweep(prepared: Prepared, plans: Mapping[str, Plan], pool: Pool, folder: Path) -> pa.Table:
     """Each kernel's policy has a thread. This one stores their rows, so nothing that they do delays that."""
-    settings = prepared.study.settings
+    study = prepared.study
     sweeps = {}
     for name, subject in prepared.subjects.items():
-        total = min(settings.search.budget, subject.space.size) if settings.search else len(plans[name])
+        search = study.search(name)
+        total = min(search.budget, subject.space.size) if search else len(plans[name])
         sweeps[name] = Sweep(subject, pool, Parts(folder, subject.key), total)
 
     def commit() -> None:
@@ -124,7 +129,7 @@ def _sweep(prepared: Prepared, plans: Mapping[str, Plan], pool: Pool, folder: Pa
         with closing(ProgressView(folder, sweeps)) as progress, ExitStack() as resources:
             progress.update(pool.slots)
             policies = [
-                threads.submit(_policy(settings, sweeps[name], plans[name], resources)) for name in sweeps
+                threads.submit(_policy(study, sweeps[name], plans[name], resources)) for name in sweeps
             ]
             running = set(policies)
             while running:

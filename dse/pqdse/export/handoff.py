@@ -30,6 +30,7 @@ from pqdse.export.rtl_files import ports, register_description, rtl_files
 from pqdse.export.testbench import testbench_files
 from pqdse.export.vectors import golden_vectors
 from pqdse.export.verify import conclude, simulate
+from pqdse.host.joint import entry_definitions
 from pqdse.logic.liberty import Library
 from pqdse.program.compiler import LLVM_VERSION
 from pqdse.program.traces import load_trace
@@ -149,6 +150,7 @@ def _compose(subject: Subject, static: _Static | None, *, rtl: bool) -> tuple[Js
         "kernel": model.kernel.name,
         "point_id": point_id(model.kernel.name, point),
         "function": boundary.function_of(model.program, code.place_of(0)),
+        "entries": entry_definitions(model.kernel),
         "windows": boundary.windows_of(model.program),
         "assumptions": boundary.assumptions_of(model.program, memories, code.place_of(0)),
         "notes": list(model.program.notes),

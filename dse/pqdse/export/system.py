@@ -66,6 +66,7 @@ def _member(spec: Json, offset: int) -> Json:
         "kernel": spec["kernel"],
         "point_id": spec["point_id"],
         "function": spec["function"]["name"],
+        "entries": list(spec["entries"]),
         "name": identifier(spec["function"]["name"]),
         "folder": folder_of(spec["function"]["name"]),
         "offset": offset,
@@ -77,6 +78,14 @@ def _member(spec: Json, offset: int) -> Json:
         "zeroises": bool(spec["protection"]["zeroisation_cycles"]),
         "has_alarm": ALARM._asdict() in interface["ports"],
     }
+
+
+def _settle_entries(members: Sequence[Json]) -> None:
+    """A function that two members have goes to the one with more entries, as in the model."""
+    taken: set[str] = set()
+    for member in sorted(members, key=lambda each: (-len(each["entries"]), each["kernel"])):
+        member["left_to_others"] = sorted(taken.intersection(member["entries"]))
+        taken.update(member["entries"])
 
 
 def _control_bits(spec: Json) -> int:
@@ -94,6 +103,7 @@ def compose(specs: Sequence[Json], gains: Sequence[Json], origin: Json) -> Json:
     control_bits, address_bits = page_bits + index_bits(len(specs)), specs[0]["interface"]["address_bits"]
     members = [_member(each, number << page_bits) for number, each in enumerate(specs)]
     banks = next((each["sram"]["banks"] for each in specs if each["sram"]), None)
+    _settle_entries(members)
     ports = [
         *(Port("input", "clk", 1), Port("input", "rst_n", 1), Port("output", "irq", 1)),
         *[ALARM] * any(each["has_alarm"] for each in members),

@@ -60,7 +60,7 @@ def _build(program: Kernel | Workload, replaced: list[str], folder: Path) -> byt
     """Link the program for gem5, and return what it prints when it runs natively and unchanged."""
     with TemporaryDirectory() as name:
         scratch = Path(name)
-        objects = host_objects(program, [str(program.top), *replaced], scratch).outputs
+        objects = host_objects(program, list(replaced), scratch).outputs
         whole, native, printed = scratch / "whole.o", scratch / "native", scratch / "printed"
         run_clang(
             program, ["-r", "-nostdlib", *objects, f"-Wl,--defsym=pqdse_timed={program.top}", "-o", whole]

@@ -13,10 +13,10 @@ from pqdse.base.errors import InputError
 from pqdse.base.fingerprint import HOST_TIMES, code_digest
 from pqdse.host.build import target_flags
 from pqdse.host.c_library import cxx_header_flags
-from pqdse.host.debug_types import Node, Variable, variables
+from pqdse.host.debug_types import POINTERS, Node, Variable, debug_texts, variables
 from pqdse.host.instruction_set import InstructionSet
 from pqdse.host.isa import MICROCONTROLLERS
-from pqdse.program.compiler import compile_sources
+from pqdse.program.compiler import CXX_SUFFIXES
 from pqdse.program.kernel import Kernel, Workload
 from pqdse.soc.preset import Soc
 
@@ -25,7 +25,6 @@ Program = TypeVar("Program", Kernel, Workload)
 _UNSIGNED_CHAR = "-funsigned-char"
 # A count of bytes has the same value in either width, as long as it stays within the kernel.
 _COUNTS = {"size_t", "ssize_t", "ptrdiff_t", "intptr_t", "uintptr_t"}
-_POINTERS = ("DW_TAG_pointer_type", "DW_TAG_reference_type", "DW_TAG_rvalue_reference_type")
 
 
 def with_hosts_char(program: Program, soc: Soc) -> Program:
@@ -37,9 +36,16 @@ def with_hosts_char(program: Program, soc: Soc) -> Program:
 def for_host(kernel: Kernel, soc: Soc) -> Kernel:
     """The kernel as it must be traced for this SoC."""
     isa, source = MICROCONTROLLERS.get(soc.host.core.kind), kernel.hardware or kernel
-    if isa is None or (top := source.top) is None:
+    if isa is None or source.top is None:
         return kernel
+    # Our own functions round a joint kernel's entries only pass their arguments on.
+    own = source._replace(sources=source.sources[:-1]) if source.entries else source
+    for function in source.functions:
+        _check(kernel.name, own, function, isa, soc)
+    return with_hosts_char(kernel, soc)
 
+
+def _check(name: str, source: Kernel, top: str, isa: InstructionSet, soc: Soc) -> None:
     def check(output: Path, scratch: Path) -> list[Path]:
         (traced, inputs), (hosted, _) = (_variables(source, top, each, scratch) for each in (None, isa))
         # Any pointer may then lead into the caller's memory.
@@ -55,7 +61,7 @@ def for_host(kernel: Kernel, soc: Soc) -> Kernel:
             )
             if left and (found := comparison.of(each.type, left.pop(), each.role == "global")):
                 raise InputError(
-                    f"{each.place}: the kernel '{kernel.name}' does not suit the 32-bit host '{soc.name}': "
+                    f"{each.place}: the kernel '{name}' does not suit the 32-bit host '{soc.name}': "
                     f"{each.name} {found}. Use types of one width, such as uint32_t or uint64_t, and "
                     "pass pointers as arguments."
                 )
@@ -67,23 +73,21 @@ def for_host(kernel: Kernel, soc: Soc) -> Kernel:
         [source.sources, source.directory, source.cflags, top, isa.name, code_digest(*HOST_TIMES)],
         check,
     )
-    return with_hosts_char(kernel, soc)
 
 
 def _variables(
     kernel: Kernel, top: str, isa: InstructionSet | None, folder: Path
 ) -> tuple[list[Variable], list[Path]]:
-    as_text = ("-O0", "-g", "-fstandalone-debug", "-Xclang", "-emit-llvm", "-Xclang", "-disable-llvm-passes")
     # With one C++ library on both sides, its classes have the same members.
-    target = target_flags(isa) if isa else cxx_header_flags(musl=False)
-    compiled = compile_sources(kernel._replace(cflags=kernel.cflags + as_text), target, folder)
-    texts = [path.read_text(errors="replace") for path in compiled.outputs]
-    return list(variables(texts, top)), compiled.inputs
+    has_cxx = any(source.suffix in CXX_SUFFIXES for source in kernel.sources)
+    target = target_flags(isa) if isa else cxx_header_flags(musl=False) if has_cxx else []
+    texts, inputs = debug_texts(kernel, target, folder)
+    return list(variables(texts, top)), inputs
 
 
 def _is_opaque(kind: Node) -> bool:
     pointer, _ = kind.unwrapped()
-    return pointer.field("tag") in _POINTERS and not pointer.child("baseType").unwrapped()[0].text
+    return pointer.field("tag") in POINTERS and not pointer.child("baseType").unwrapped()[0].text
 
 
 class _Comparison:
@@ -98,10 +102,10 @@ class _Comparison:
         if (not is_shared and _COUNTS.intersection(names)) or (ours.text, is_shared) in self._seen:
             return None
         self._seen.add((ours.text, is_shared))
-        if tag in _POINTERS and is_shared:
+        if tag in POINTERS and is_shared:
             return f"holds a pointer{where} in memory that it shares with the host"
-        if tag in _POINTERS or tag == "DW_TAG_array_type":
-            is_shared = self._points_at_shared if tag in _POINTERS else is_shared
+        if tag in POINTERS or tag == "DW_TAG_array_type":
+            is_shared = self._points_at_shared if tag in POINTERS else is_shared
             return self.of(ours.child("baseType"), theirs.child("baseType"), is_shared, path)
         is_record = tag in ("DW_TAG_structure_type", "DW_TAG_class_type", "DW_TAG_union_type")
         for mine, other in (

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from pqdse.base.errors import InputError
 from pqdse.host.c_library import c_library, cxx_header_flags, header_folders, linker
-from pqdse.host.image import source_name
+from pqdse.host.functions import source_functions
+from pqdse.host.image import Image, source_name
 from pqdse.host.instruction_set import InstructionSet
 from pqdse.program.compiler import (
     CXX_SUFFIXES,
@@ -16,13 +17,14 @@ from pqdse.program.compiler import (
     compile_sources,
     front_end,
     run_clang,
+    source_files,
 )
 from pqdse.program.flags import own_flags
 from pqdse.program.kernel import Kernel, Workload
 
 HOST_FLAGS = ("-O2", "-fno-vectorize", "-fno-slp-vectorize")
 
-_RANDOM_SOURCES = ("randombytes", "PQCLEAN_randombytes")
+RANDOM_SOURCES = ("randombytes", "PQCLEAN_randombytes")
 # musl has all of the standard libraries in one archive.
 _FOR_THE_LINKER = re.compile(r"(?!-l(c|m|rt|dl|pthread)$)(-[lL].+|-Wl,.+|[^-].*\.[ao])")
 
@@ -43,22 +45,48 @@ def target_flags(isa: InstructionSet | None) -> list[str]:
 
 
 def host_objects(
-    program: Kernel | Workload, keep: Iterable[str], folder: Path, isa: InstructionSet | None = None
+    program: Kernel | Workload,
+    kernels: Sequence[str],
+    folder: Path,
+    isa: InstructionSet | None = None,
+    visible: Sequence[str] = (),
 ) -> Compiled:
-    """Object files in which each function of `keep` stays a real call.
+    """Object files in which the top function, the `kernels` and the `visible` functions stay real calls.
 
-    An external one is made weak, so the optimiser assumes nothing about it and the linker lets another
-    definition replace it. A static one is only kept from being inlined.
+    The first two are made weak, so the optimiser assumes nothing about them and the linker lets another
+    definition replace them. A static top is only kept from being inlined, unless it is a kernel too.
     """
-    names = [name for name in dict.fromkeys(keep) if name.isidentifier()]
+    names = [name for name in dict.fromkeys([str(program.top), *kernels]) if name.isidentifier()]
     header = folder / "keep.h"
     header.write_text("".join(f"#pragma weak {name}\n" for name in names if name != "main"))
     flags = [*HOST_FLAGS, *target_flags(isa), "-include", str(header)]
-    for name in [*names, *_cxx_symbols(program, names, isa)]:
+    kept = [*names, *filter(str.isidentifier, visible)]
+    for name in [*kept, *_cxx_symbols(program, kept, isa)]:
         flags += ["-mllvm", f"-force-remove-attribute={name}:alwaysinline"]
         flags += ["-mllvm", f"-force-attribute={name}:noinline"]
     outputs, inputs = compile_sources(program, flags, folder)
+    _expose_statics(program, kernels, flags, outputs)
     return Compiled(outputs, [path for path in inputs if path != header])
+
+
+def _expose_statics(
+    program: Kernel | Workload, kernels: Sequence[str], flags: Sequence[str], objects: Sequence[Path]
+) -> None:
+    """Compiles again each file that has a static kernel, as if its `static` had been deleted."""
+    statics = [
+        {each.name for each in Image(path).functions if each.is_static}.intersection(kernels)
+        if any(name.encode() in path.read_bytes() for name in kernels)
+        else set()
+        for path in objects
+    ]
+    functions = source_functions(program) if any(statics) else {}
+    for source, output, found in zip(source_files(program), objects, statics, strict=True):
+        if names := [name for name in found if name in functions and not functions[name].has_namesake]:
+            options = ["-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-o", "-"]
+            static = rf"^define internal ([^@\n]*@(?:{'|'.join(map(re.escape, names))})\()"
+            text = re.sub(static, r"define weak \1", front_end(program, source, options, flags), flags=re.M)
+            (exposed := output.with_suffix(".ll")).write_text(text)
+            run_clang(program, [*flags, *own_flags(program), "-c", exposed, "-o", output])
 
 
 def _cxx_symbols(program: Kernel | Workload, names: Sequence[str], isa: InstructionSet | None) -> list[str]:
@@ -114,7 +142,7 @@ def link_with_seeds(
     isa: InstructionSet | None,
 ) -> Path | None:
     """The program with a `randombytes` that follows the run's seed, if that is among the `defined` names."""
-    function = next((name for name in defined if name in _RANDOM_SOURCES), None)
+    function = next((name for name in defined if name in RANDOM_SOURCES), None)
     if function is None:
         return None
     # NIST's length has 64 bits, and PQClean's is a size_t. On Arm they travel in different registers.

@@ -2,13 +2,25 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
+from pathlib import Path
 from typing import NamedTuple
 
+from pqdse.program.compiler import compile_once
+from pqdse.program.kernel import Kernel, Workload
+
+POINTERS = ("DW_TAG_pointer_type", "DW_TAG_reference_type", "DW_TAG_rvalue_reference_type")
+_AS_TEXT = ("-O0", "-g", "-fstandalone-debug", "-Xclang", "-emit-llvm", "-Xclang", "-disable-llvm-passes")
 _NAME = r'@("[^"]+"|[\w.$-]+)'
 _DEFINITION = re.compile(rf"^define [^@\n]*{_NAME}.*?^}}$|^{_NAME} = (?!external)[^\n]*", re.M | re.S)
 _NODE = re.compile(r"^!(\d+) = (?:distinct )?!(\w*)[({](.*)[)}]$", re.M)
 _FIELD = re.compile(r'(\w+): ("[^"]*"|[^,]+)')
 _QUALIFIERS = {f"DW_TAG_{name}_type" for name in ("const", "volatile", "restrict", "atomic")}
+
+
+@lru_cache(1 << 14)
+def _fields(text: str) -> dict[str, str]:
+    return dict(_FIELD.findall(text))
 
 
 class Node(NamedTuple):
@@ -18,7 +30,7 @@ class Node(NamedTuple):
     module: Mapping[str, str]
 
     def field(self, name: str) -> str:
-        return dict(_FIELD.findall(self.text)).get(name, "").strip('"')  # type: ignore[no-any-return]
+        return _fields(self.text).get(name, "").strip('"')
 
     def child(self, name: str) -> "Node":
         """An empty node stands for void."""
@@ -47,7 +59,7 @@ class Variable(NamedTuple):
     type: Node
 
 
-class _Module(NamedTuple):
+class Module(NamedTuple):
     definitions: dict[str, str]
     nodes: dict[str, str]
 
@@ -61,16 +73,29 @@ class _Module(NamedTuple):
         found = re.search(r"!dbg !(\d+)", self.definitions[symbol].partition("\n")[0])
         return self.node(found[1]) if found else Node("", {})
 
+    def mentioned(self, symbol: str) -> list[str]:
+        return list(dict.fromkeys(re.findall(_NAME, self.definitions[symbol])))
+
+
+def debug_texts(
+    program: Kernel | Workload, target: Sequence[str], folder: Path
+) -> tuple[list[str], list[Path]]:
+    """The unoptimised IR of each source, and the files behind it."""
+    compiled = compile_once(program._replace(cflags=program.cflags + _AS_TEXT), target, folder)
+    return [path.read_text(errors="replace") for path in compiled.outputs], compiled.inputs
+
+
+@lru_cache(256)
+def parse_module(text: str) -> Module:
+    return Module(
+        {found[1] or found[2]: found[0] for found in _DEFINITION.finditer(text)},
+        {number: body for number, _, body in _NODE.findall(text)},
+    )
+
 
 def variables(texts: Sequence[str], top: str) -> Iterator[Variable]:
     """`texts` has the unoptimised IR of each source. A function's result counts as a variable."""
-    modules = [
-        _Module(
-            {found[1] or found[2]: found[0] for found in _DEFINITION.finditer(text)},
-            {number: body for number, _, body in _NODE.findall(text)},
-        )
-        for text in texts
-    ]
+    modules = list(map(parse_module, texts))
     tops = [
         (number, symbol)
         for number, module in enumerate(modules)
@@ -81,7 +106,7 @@ def variables(texts: Sequence[str], top: str) -> Iterator[Variable]:
     for number, symbol in reached:
         module = modules[number]
         yield from _variables_of(module, symbol, (number, symbol) in tops)
-        for name in dict.fromkeys(re.findall(_NAME, module.definitions[symbol])):
+        for name in module.mentioned(symbol):
             homes = [at for at, each in enumerate(modules) if name in each.definitions]
             reached += [
                 (at, name) for at in ([number] if number in homes else homes) if (at, name) not in reached
@@ -90,7 +115,7 @@ def variables(texts: Sequence[str], top: str) -> Iterator[Variable]:
         yield from _pointer_casts(modules[number])
 
 
-def _pointer_casts(module: _Module) -> Iterator[Variable]:
+def _pointer_casts(module: Module) -> Iterator[Variable]:
     """Debug data lists them by file, so these include those of its other functions."""
     units = [module.node(number) for number, text in module.nodes.items() if text.startswith("language:")]
     for unit in units:
@@ -100,7 +125,7 @@ def _pointer_casts(module: _Module) -> Iterator[Variable]:
                 yield Variable(f"a cast to {name} *", unit.child("file").field("filename"), "private", kind)
 
 
-def _variables_of(module: _Module, symbol: str, is_top: bool) -> Iterator[Variable]:
+def _variables_of(module: Module, symbol: str, is_top: bool) -> Iterator[Variable]:
     def variable(node: Node, role: str, name: str = "", kind: Node | None = None) -> Variable:
         at = node if node.field("line") else described  # `this` has no line
         place = f"{at.child('file').field('filename')}:{at.field('line')}"

@@ -19,6 +19,9 @@ from pqdse.program.kernel import Kernel, Workload
 from pqdse.program.resolve import existing_files, resolve_kernel, split_words
 from pqdse.soc.preset import load_soc
 
+Functions = Mapping[str, tuple[str, ...]]
+"""By kernel."""
+
 
 class Profile(NamedTuple):
     """Figures are for one mean call of the top function."""
@@ -59,11 +62,11 @@ def profile(
     program = _program([inputs] if isinstance(inputs, str | Path) else list(inputs), top, cflags, args)
     system = load_soc(soc)
     functions = kernel_functions(program, {}) if isinstance(program, Workload) else {}
-    functions |= {name: name for name in kernels if name not in functions.values()}
+    functions |= {name: (name,) for name in kernels if name not in every(functions)}
     if isinstance(program, Workload):
-        execution = execute(program._replace(seeds=seeds), system, list(functions.values()))
+        execution = execute(program._replace(seeds=seeds), system, every(functions))
     else:
-        execution = execute_warm(program, system, list(functions.values()), seeds)
+        execution = execute_warm(program, system, every(functions), seeds)
     return Profile(
         program.name,
         round(execution.cycles_per_call),
@@ -77,24 +80,27 @@ def profile(
     )
 
 
-def kernel_functions(workload: Workload, kernels: Mapping[str, Kernel]) -> dict[str, str]:
-    """The function of each kernel that a workload lists. Those not in `kernels` are bundled ones."""
-    functions: dict[str, str] = {}
+def kernel_functions(workload: Workload, kernels: Mapping[str, Kernel]) -> dict[str, tuple[str, ...]]:
+    """The functions of each kernel that a workload lists. Those not in `kernels` are bundled ones."""
+    functions: dict[str, tuple[str, ...]] = {}
     for name in workload.kernels:
-        function = (kernels.get(name) or bundled_kernel(name)).top
-        if function is None:
+        if not (own := (kernels.get(name) or bundled_kernel(name)).functions):
             raise InputError(
                 f"'{workload.name}' cannot call '{name}', an Aladdin trace. Give the kernel's C files."
             )
-        if function in functions.values():
-            raise InputError(f"'{workload.name}' lists two kernels with the function '{function}'. Keep one.")
-        functions[name] = function
+        if own in functions.values():
+            raise InputError(f"'{workload.name}' lists two kernels with the function '{own[0]}'. Keep one.")
+        functions[name] = own
     return functions
 
 
-def function_rows(execution: Execution, functions: Mapping[str, str]) -> pd.DataFrame:
+def every(functions: Functions) -> list[str]:
+    return list(dict.fromkeys(function for own in functions.values() for function in own))
+
+
+def function_rows(execution: Execution, functions: Functions) -> pd.DataFrame:
     """Slowest first. A function that runs only within one kernel bears that kernel's name."""
-    kernel_of = {function: kernel for kernel, function in functions.items()}
+    kernel_of = {function: kernel for kernel, own in functions.items() for function in own}
     cycles: Counter[str] = Counter()
     calls: Counter[str] = Counter()
     owners: dict[str, set[str | None]] = {}
@@ -119,12 +125,12 @@ def function_rows(execution: Execution, functions: Mapping[str, str]) -> pd.Data
     )
 
 
-def _amdahl_rows(execution: Execution, functions: Mapping[str, str]) -> pd.DataFrame:
+def _amdahl_rows(execution: Execution, functions: Functions) -> pd.DataFrame:
     total = execution.cycles_per_call
     parts = {kernel: execution.share(function) for kernel, function in functions.items()}
     rows = [(kernel, part.calls, part.cycles) for kernel, part in parts.items()]
     if len(rows) > 1:
-        outermost = [execution.share(function, functions.values()) for function in functions.values()]
+        outermost = [execution.share(function, every(functions)) for function in functions.values()]
         rows.append(("all", sum(part.calls for part in outermost), sum(part.cycles for part in outermost)))
     limits = [
         (*row, row[2] / total, total / (total - row[2]) if row[2] < total else math.inf) for row in rows

@@ -80,10 +80,11 @@ class Execution(NamedTuple):
     system_calls: int  # made while timed; the operating system's time is not modelled
     call_cycles: Sequence[tuple[int, int]] = ()  # each time that the top function took, and how often
     seeds: int = 1
+    first: Sequence[Context] = ()  # of the program as it is, if other seeds were added
 
     @classmethod
     def from_json(cls, parts: list[Any]) -> Self:
-        contexts, offloads, system_calls, call_cycles, seeds = parts
+        contexts, offloads, system_calls, call_cycles, seeds, first = parts
         samples = {
             function: OffloadSample(
                 aftermath,
@@ -102,6 +103,7 @@ class Execution(NamedTuple):
             system_calls,
             [(cycles, times) for cycles, times in call_cycles],
             seeds,
+            [Context(*context) for context in first],
         )
 
     def pooled(self, other: "Execution") -> "Execution":
@@ -116,9 +118,13 @@ class Execution(NamedTuple):
             contexts[places[chain]] = Context(*known[:2], *map(sum, zip(known[2:], context[2:], strict=True)))
         call_cycles = Counter(dict(self.call_cycles)) + Counter(dict(other.call_cycles))
         offloads = other.offloads | self.offloads
-        return Execution(
-            contexts, offloads, self.system_calls, [*call_cycles.items()], self.seeds + other.seeds
-        )
+        seeds, first = self.seeds + other.seeds, self.first or self.contexts
+        return Execution(contexts, offloads, self.system_calls, [*call_cycles.items()], seeds, first)
+
+    @property
+    def as_it_is(self) -> "Execution":
+        """Its contexts under the program's own seed, which is the run that is traced."""
+        return self._replace(contexts=list(self.first or self.contexts))
 
     @property
     def calls(self) -> int:
@@ -149,12 +155,21 @@ class Execution(NamedTuple):
             chains.append((*(chains[context.parent] if chains else ()), context.function))
             yield chains[-1], context
 
-    def share(self, function: str, offloaded: Collection[str] = ()) -> Share:
+    def cycles_with_callees(self) -> list[int]:
+        """Of each context."""
+        totals = [context.cycles for context in self.contexts]
+        for at in range(len(totals) - 1, 0, -1):
+            totals[self.contexts[at].parent] += totals[at]
+        return totals
+
+    def share(self, functions: str | Collection[str], offloaded: Collection[str] = ()) -> Share:
         """Calls from within one of `offloaded` no longer happen on the host, and are left out."""
+        own = {functions} if isinstance(functions, str) else set(functions)
         calls = instructions = cycles = 0
         for chain, context in self.stacks():
-            if next((each for each in chain if each == function or each in offloaded), None) == function:
-                calls += context.calls if context.function == function else 0
+            outermost = next((each for each in chain if each in own or each in offloaded), None)
+            if outermost in own:
+                calls += context.calls if context.function == outermost else 0
                 instructions += context.instructions
                 cycles += context.cycles
         return Share(calls / self.calls, instructions / self.calls, cycles / self.calls)

@@ -39,8 +39,18 @@ def execute_warm(
     return _cached(program, soc, kernels, seeds, warm=True)
 
 
+def survey(workload: Workload, soc: Soc, visible: Sequence[str]) -> Execution:
+    """One run in which these functions stay calls, so that each has its own time."""
+    return _cached(workload, soc, (), 1, warm=False, visible=visible)
+
+
 def _cached(
-    program: Kernel | Workload, soc: Soc, kernels: Sequence[str], seeds: int | None, warm: bool
+    program: Kernel | Workload,
+    soc: Soc,
+    kernels: Sequence[str],
+    seeds: int | None,
+    warm: bool,
+    visible: Sequence[str] = (),
 ) -> Execution:
     top, isa = program.top, MICROCONTROLLERS.get(soc.host.core.kind)
     if top is None:
@@ -58,7 +68,7 @@ def _cached(
         if elf := elf_of(program):
             image, inputs = bare_metal_image(elf, soc), [elf]
         else:
-            compiled = host_objects(program, [top, *kernels], scratch, isa)
+            compiled = host_objects(program, kernels, scratch, isa, visible)
             link(program, compiled.outputs, scratch / "program", isa)
             image, inputs = Image(scratch / "program"), compiled.inputs
             defined = (each.name for each in image.functions if not each.is_static)
@@ -80,7 +90,7 @@ def _cached(
         return inputs + bench.files_read + others.files_read
 
     timing = soc.host._replace(power_mw=0, waiting_power_mw=0, mapping_cycles=0, area_um2=0)
-    source = [program.sources, program.directory, program.cflags, program.args, top, kernels, seeds]
+    source = [program.sources, program.directory, program.cflags, program.args, top, kernels, seeds, visible]
     model = [timing, soc.memory, soc.defaults, x86.EXACT_INSTRUCTIONS, LLVM_VERSION, code_digest(*HOST_TIMES)]
     return Execution.from_json(json.loads(cached("host", [warm, source, model], build).read_bytes()))
 

@@ -1,5 +1,6 @@
 """The pinned clang, and the one way to compile a user's C program."""
 
+import json
 import os
 import re
 import subprocess
@@ -7,8 +8,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from pqdse.base.cache import variable
+from pqdse.base.cache import cached, variable
 from pqdse.base.errors import InputError
+from pqdse.base.fingerprint import code_digest
 from pqdse.base.installer import install
 from pqdse.program.flags import SEARCH_VARIABLES, flag_inputs, own_flags, shadows
 from pqdse.program.kernel import Kernel, Workload
@@ -105,6 +107,24 @@ def compile_sources(program: Kernel | Workload, flags: Sequence[str], folder: Pa
     lasting = [path for path in own if not path.is_relative_to(folder)]
     unseen = shadows(program, lasting, [name for name in read if name.startswith(pinned)])
     return Compiled(outputs, [*own, *unseen, *flag_inputs(program), *map(variable, SEARCH_VARIABLES)])
+
+
+def compile_once(program: Kernel | Workload, flags: Sequence[str], folder: Path) -> Compiled:
+    """As `compile_sources`, from the cache: many kernels may be made from one program."""
+    outputs, inputs = [], dict[Path, None]()
+    for number, source in enumerate(source_files(program)):
+
+        def build(product: Path, scratch: Path, source: Path = source) -> list[Path]:
+            (output,), read = compile_sources(program._replace(sources=(source,)), flags, scratch)
+            product.write_bytes(json.dumps(list(map(str, read))).encode() + b"\n" + output.read_bytes())
+            return read
+
+        key = [program.directory.absolute(), source, program.cflags, flags, code_digest("base", "program")]
+        listing, _, content = cached("objects", key, build).read_bytes().partition(b"\n")
+        outputs.append(folder / f"{number}.o")
+        outputs[-1].write_bytes(content)
+        inputs |= dict.fromkeys(map(Path, json.loads(listing)))
+    return Compiled(outputs, list(inputs))
 
 
 def _prerequisites(rule: Path) -> list[str]:

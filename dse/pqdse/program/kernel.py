@@ -19,6 +19,20 @@ class Kernel(NamedTuple):
     secrets: tuple[str, ...] | None = None  # parameters or globals of `top`; None if nobody said
     sizes: tuple[tuple[str, int], ...] = ()  # the bytes behind pointers, where the user gives them
     hardware: "Kernel | None" = None  # whose `top` takes the place of the one in these sources
+    within: tuple[str, ...] = ()  # functions of operations: the trace is a sample of the calls inside them
+    entries: tuple[
+        str, ...
+    ] = ()  # a joint kernel's functions. Its last source defines `top`, which calls one
+
+    @property
+    def functions(self) -> tuple[str, ...]:
+        """Those of the program whose calls go to the accelerator."""
+        return self.entries or ((self.top,) if self.top else ())
+
+
+def door_of(entry: str) -> str:
+    """The function that takes the calls of an entry to its joint kernel."""
+    return f"pqdse_door_{entry}"
 
 
 class Measured(NamedTuple):
@@ -42,3 +56,6 @@ class Workload(NamedTuple):
     # What its speed-ups count against, if not its own software: a workload by name, a built one, or a figure.
     baseline: "str | Workload | Measured | None" = None
     seeds: int | None = None  # to run it under; by default as many as its spread calls for
+    weight: float = 1  # among the workloads that share a set
+    max_cycles: float | None = None  # of its mean call with accelerators
+    max_tail_cycles: float | None = None  # of its 95th percentile

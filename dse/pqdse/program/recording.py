@@ -10,7 +10,7 @@ from pqdse.base.cache import WARNING, variable
 from pqdse.base.errors import InputError, PqdseError, suggest
 from pqdse.program import compiler
 from pqdse.program.flags import own_flags
-from pqdse.program.kernel import Kernel
+from pqdse.program.kernel import Kernel, door_of
 from pqdse.program.native_run import ExitStatusError, run_program
 from pqdse.program.pragmas import find_pragmas
 from pqdse.program.prototype import find_prototype
@@ -35,6 +35,8 @@ def record(kernel: Kernel, trace: Path, scratch: Path, *, inline: bool, values: 
         *declared,
     ]
     command += [f"--size={name}={size}" for name, size in kernel.sizes]
+    command += [f"--within={name}" for name in kernel.within]
+    command += [f"--entry={name}={door_of(name)}" for name in kernel.entries]
     failure = None
     with (
         (scratch / "log").open("wb") as log,
@@ -67,7 +69,7 @@ def _bitcode(kernel: Kernel, folder: Path) -> tuple[compiler.Compiled, list[str]
     """And the tracer's options for what the source says and the bitcode does not."""
     # Ours come last, so that a project's own -O3 or -g0 changes nothing.
     traced = kernel._replace(cflags=(*kernel.cflags, *BITCODE_FLAGS, "-g", "-DPQDSE_TRACING"))
-    compiled = compiler.compile_sources(traced, [], folder)
+    compiled = compiler.compile_once(traced, [], folder)
     if kernel.hardware:
         (folder / "hardware").mkdir()
         own, declared = _bitcode(kernel.hardware, folder / "hardware")

@@ -32,5 +32,7 @@ def trace_file(kernel: Kernel, *, inline: bool, values: bool = False) -> Path:
         kernel.args,
         kernel.sizes,
         kernel.hardware,
+        kernel.within,
+        kernel.entries,
     ]
     return cached("traces", [code_digest(*TRACES), program, inline, values], build)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -22,6 +23,16 @@ def attached_sets(run: Run) -> pd.DataFrame:
     return merits(rows if rows.empty else rows[rows["backend"].isin(run.points["backend"].unique())])
 
 
+def budget_of(run: Run) -> dict[str, Any]:
+    budget: dict[str, Any] = run.manifest.get("study", {}).get("budget", {})
+    return budget
+
+
+def affordable_sets(run: Run) -> pd.DataFrame:
+    budget = budget_of(run)
+    return within(attached_sets(run), max_area=budget.get("max_area"), max_power=budget.get("max_power"))
+
+
 def recombined(
     run: Run,
     timelines: Sequence[Timeline] = (),
@@ -31,13 +42,14 @@ def recombined(
     constant_time: bool = False,
 ) -> pd.DataFrame:
     """The whole-workload rows that a study of just the run's points, under these limits too, would have."""
+    constant_time = constant_time or bool(budget_of(run).get("constant_time"))
     limited = (
         max_area or max_power or constant_time
     )  # a limit does not let in designs that are unlike the rest
     points = like_with_like(simulated(run.points)) if limited else run.points
     points = within(points, max_area=max_area, max_power=max_power, constant_time=constant_time)
     if timelines := timelines or list(map(Timeline.from_json, run.manifest.get("timelines", []))):
-        own = run.manifest["study"]["budget"]
+        own = budget_of(run)
         limits = (own.get("max_area"), max_area), (own.get("max_power"), max_power)
         return system_rows(
             points, timelines, Budget(*(min(filter(None, two), default=None) for two in limits))
@@ -56,8 +68,7 @@ def recommend(
     if not run.system.empty and (max_area or max_power or constant_time):
         rows = recombined(run, max_area=max_area, max_power=max_power, constant_time=constant_time)
         run = replace(run, system=rows[rows["workload"].isin(run.system["workload"].unique())])
-    budget = run.manifest.get("study", {}).get("budget", {})
-    sets = within(within(attached_sets(run), **budget), max_area=max_area, max_power=max_power)
+    sets = within(affordable_sets(run), max_area=max_area, max_power=max_power)
     ids = members(sets)
     unlike = ids.index[~ids.isin(like_with_like(simulated(run.points))["point_id"])]
     chosen = best_sets(sets[beats_software(sets) & ~sets.index.isin(unlike)], gain_kept=GAIN_KEPT)

@@ -41,6 +41,7 @@ class Use(NamedTuple):
     starts: dict[Start, float]  # and the share of the calls that begin in each
     scale: float  # the work of its mean call, over that of the model's
     invocations: int  # in the model's trace
+    shares: tuple[float, ...] | None = None  # of those in its mean call, if the trace is a sample
 
 
 class Standing(NamedTuple):
@@ -61,7 +62,8 @@ class Standing(NamedTuple):
         return cls(joined[:, :split], joined[:, split:] > 0)
 
 
-_Measure = Callable[[Model, Start], Figures]
+_Measure = Callable[[Use, Start], Figures]
+"""The cycles, energy and area of the mean call of a use's trace."""
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,7 @@ class AttachedEvaluator:
 
     @property
     def has_bounds(self) -> bool:
-        return Capability.BOUNDS in self.model.capabilities
+        return Capability.BOUNDS in self.model.capabilities and not self.model.is_sampled
 
     @property
     def buildable(self) -> bool:
@@ -127,9 +129,19 @@ class AttachedEvaluator:
     def evaluate(self, points: Sequence[Point]) -> list[Row]:
         rows: list[Row] = [dict(result) for result in self.model.evaluate(points)]
 
-        def measure(model: Model, start: Start) -> Figures:
-            results = rows if (model, start) == (self.model, COLD) else model.evaluate(points, start)
-            return _figures(results, "offload_host_cycles", "energy_nj", "area_um2")
+        @cache
+        def results(model: Model, start: Start) -> Sequence[Cells]:
+            return rows if (model, start) == (self.model, COLD) else model.evaluate(points, start)
+
+        def measure(use: Use, start: Start) -> Figures:
+            found = results(use.model, start)
+            if use.shares:
+                means = [
+                    sampled_call(use.model, point, row, use.shares, use.timeline.cycle_ns, start)
+                    for point, row in zip(points, found, strict=True)
+                ]
+                return np.array(means).reshape(-1, 3).T
+            return _per_call(_figures(found, "offload_host_cycles", "energy_nj", "area_um2"), use)
 
         wanted = self.columns
         for workload, figures in self._mean_calls(measure).items():
@@ -147,7 +159,7 @@ class AttachedEvaluator:
         def bounds(model: Model, start: Start) -> Figures:
             return np.array(model.bounds(points, start), dtype=np.float64).reshape(-1, len(Bound._fields)).T
 
-        means = self._mean_calls(lambda model, start: bounds(model, start)[[3, 1, 2]])
+        means = self._mean_calls(lambda use, start: _per_call(bounds(use.model, start)[[3, 1, 2]], use))
         return self._standing(bounds(self.model, COLD)[:3], means, np.zeros(len(points)), 1 - _ROUNDING)
 
     def standing(self, rows: Sequence[Cells]) -> Standing:
@@ -175,17 +187,28 @@ class AttachedEvaluator:
         return list(dict.fromkeys([self.model, *(use.model for use in self.uses.values())]))
 
     def _mean_calls(self, measure: _Measure) -> dict[str, Figures]:
-        """Cycles, energy and area by workload. Workloads that have a start in common share its figures."""
-        distinct = {(use.model, start) for use in self.uses.values() for start in use.starts}
-        measured = {key: measure(*key) for key in distinct}
+        """Cycles, energy and area by workload."""
         means = {}
         for name, use in self.uses.items():
-            total = np.sum(
-                [share * measured[use.model, start] for start, share in use.starts.items()], axis=0
-            )
-            total[:2] *= use.scale / use.invocations
-            means[name] = total
+            means[name] = np.sum([share * measure(use, start) for start, share in use.starts.items()], axis=0)
+            means[name][:2] *= use.scale
         return means
+
+
+def _per_call(totals: Figures, use: Use) -> Figures:
+    return np.vstack([totals[:2] / use.invocations, totals[2]])
+
+
+def sampled_call(
+    model: Model, point: Point, row: Cells, shares: Sequence[float], cycle_ns: float, start: Start = COLD
+) -> tuple[float, float, float]:
+    """The host cycles, energy and area of one operation's mean call, from the row of a sampled trace."""
+    if row["status"] != "simulated":
+        return np.nan, np.nan, np.nan
+    part = float(np.dot(shares, model.cycles_by_call(point, start))) / row["cycles"]
+    busy = row["latency_ns"] / cycle_ns
+    driver = (row["offload_host_cycles"] - busy) / row["invocations"]
+    return part * busy + driver, part * row["energy_nj"], row["area_um2"]
 
 
 def _figures(rows: Sequence[Cells], *columns: str) -> Figures:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from pqdse.host.abi import with_hosts_char
-from pqdse.host.profile import kernel_functions
+from pqdse.host.profile import every, kernel_functions
 from pqdse.host.record import Execution
 from pqdse.host.timing import execute
 from pqdse.program.catalog import bundled_workload
@@ -35,7 +35,7 @@ def baseline_of(
         error = f" ±{built.error / built.mean:.1%}" if built.error else ""
         return Baseline(f"{given.name} ({built.mean:,.0f} cycles{error})", built.mean)
     program = others.get(given) or with_hosts_char(bundled_workload(given), soc)
-    execution = execute(program, soc, list(kernel_functions(program, kernels).values()))
+    execution = execute(program, soc, every(kernel_functions(program, kernels)))
     return Baseline(f"the C of {given}", execution.cycles_per_call)
 
 

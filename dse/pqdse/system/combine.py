@@ -6,7 +6,7 @@ The report's rules/combine.js takes the same steps, and a test holds it to these
 """
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from itertools import chain, combinations
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from pqdse.base.dominance import nondominated
 from pqdse.system.attached import area_column, cycles_column, energy_column
-from pqdse.system.best_set import DESIGN, best_sets, design_columns, is_shared, merits
+from pqdse.system.best_set import DESIGN, REQUIREMENTS, best_sets, design_columns, is_shared, merits
 from pqdse.system.pools import beats_software, like_with_like, pool
 from pqdse.system.timeline import CallCosts, Figures, Gains, Timeline
 
@@ -76,13 +76,30 @@ class Combiner:
     def _best_sets(self) -> Choices:
         """Those on the front of area and the geometric mean of the speed-ups."""
         # What a kernel saves depends on whether its caller is offloaded, so each such case is taken in turn.
-        nested = sorted(set(self._kernels) & {name for each in self._timelines for name in each.nested()})
-        free = [name for name in self._kernels if name not in nested]
-        cases = chain.from_iterable(combinations(nested, size) for size in range(len(nested) + 1))
+        callers = sorted(set(self._kernels) & {name for each in self._timelines for name in each.callers()})
+        free = [name for name in self._kernels if name not in callers]
+        cases: list[tuple[str, ...]] = [()]
+        for caller in callers:
+            cases += filter(self._all_have_calls, [(*case, caller) for case in cases])
         choices, costs = map(np.vstack, zip(*(self._front(case, free) for case in cases), strict=True))
-        merits = np.column_stack([_slowness(costs), costs[:, -2]])
+        merits = np.column_stack([self._slowness(costs), costs[:, -2], self._is_late(costs)])
         best: Choices = choices[_distinct_front(merits)]
         return best[np.flatnonzero((best != ABSENT).any(axis=1))]
+
+    def _all_have_calls(self, kernels: Collection[str]) -> bool:
+        return all(
+            any(kernel in each.overheads and each.exchange(kernel, kernels)[0] for each in self._timelines)
+            for kernel in kernels
+        )
+
+    def _slowness(self, costs: Figures) -> Figures:
+        """Lower where the weighted geometric mean of the speed-ups is higher."""
+        slowness: Figures = np.log(np.maximum(costs[:, :-2], 1)) @ [each.weight for each in self._timelines]
+        return slowness
+
+    def _is_late(self, costs: Figures) -> NDArray[np.bool_]:
+        limits = [each.max_cycles or np.inf for each in self._timelines]
+        return np.asarray((costs[:, :-2] > limits).any(axis=1))
 
     def _front(self, required: Collection[str], optional: Collection[str]) -> tuple[Choices, Figures]:
         """Each set's cycles in every workload, then its area and its power."""
@@ -119,7 +136,7 @@ class Combiner:
         kept = np.flatnonzero((costs[:, -2:] <= limits).all(axis=1))
         # Power is no objective, but under a budget a frugal set may be the only one that can still grow.
         sizes = costs[:, -2:] if self._budget.power_mw is not None else costs[:, -2:-1]
-        slowness = _slowness(costs)
+        slowness = self._slowness(costs)
         # A front in many dimensions takes quadratic time, so many sets are compared by their mean alone.
         cycles = costs[:, :-2] if len(kept) <= MAX_COMPARED_IN_FULL else slowness[:, None]
         kept = kept[_distinct_front(np.hstack([cycles, sizes])[kept])]
@@ -210,7 +227,11 @@ def system_rows(points: pd.DataFrame, timelines: Sequence[Timeline], budget: Bud
         tables += Combiner(timelines, pools(every), budget).shared()
     rows = pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=list(COLUMNS))
     members = dict.fromkeys(sorted(design_columns(rows)), "string")
-    return rows[[*COLUMNS, *members]].astype({**COLUMNS, **members})
+    rows = rows[[*COLUMNS, *members]].astype({**COLUMNS, **members})
+    for column, usual in REQUIREMENTS.items():
+        if set((values := {each.workload: getattr(each, column) for each in timelines}).values()) - {usual}:
+            rows[column] = rows["workload"].map(values).astype(float)
+    return rows
 
 
 def best_shared(rows: pd.DataFrame, max_area: float | None = None) -> pd.DataFrame:
@@ -221,12 +242,6 @@ def best_shared(rows: pd.DataFrame, max_area: float | None = None) -> pd.DataFra
 
 def _column(designs: pd.DataFrame, name: str) -> Figures:
     return designs[name].to_numpy(dtype=np.float64, na_value=np.nan)
-
-
-def _slowness(costs: Figures) -> Figures:
-    """Lower where the geometric mean of the speed-ups is higher."""
-    logs: Figures = np.log(np.maximum(costs[:, :-2], 1))
-    return logs @ np.ones(logs.shape[1])
 
 
 def _distinct_front(costs: Figures) -> NDArray[np.intp]:

@@ -46,17 +46,31 @@ class Timeline(NamedTuple):
     waiting_power_mw: float
     overheads: dict[str, float]  # for each kernel that it calls: host cycles that an offloaded call adds
     stacks: list[Stack]
+    weight: float = 1  # among the workloads that share a set
+    max_cycles: float | None = None  # of its mean call, for a set to be recommended
 
     @classmethod
     def of(
-        cls, workload: str, host: Host, execution: Execution, baseline: float, functions: Mapping[str, str]
+        cls,
+        workload: str,
+        host: Host,
+        execution: Execution,
+        baseline: float,
+        functions: Mapping[str, Collection[str]],
     ) -> "Timeline":
         """`functions` are those of the kernels that it calls. Their overheads are still to be set."""
-        kernel_of = {function: kernel for kernel, function in functions.items()}
+        # A joint kernel counts as the caller of a kernel that is one of its entries alone.
+        widest = sorted(functions, key=lambda kernel: (-len(functions[kernel]), kernel))
         totals: defaultdict[tuple[str, ...], list[int]] = defaultdict(lambda: [0, 0])
-        for chain, context in execution.stacks():
-            if kernels := tuple(kernel_of[function] for function in chain if function in kernel_of):
-                totals[kernels][0] += context.calls * (context.function in kernel_of)
+        chains: list[tuple[str, ...]] = []
+        for context in execution.contexts:
+            kernels = chains[context.parent] if chains else ()
+            for kernel in widest:
+                if context.function in functions[kernel] and kernel not in kernels:
+                    kernels += (kernel,)
+                    totals[kernels][0] += context.calls
+            chains.append(kernels)
+            if kernels:
                 totals[kernels][1] += context.cycles
         stacks = [
             Stack(each, n / execution.calls, spent / execution.calls) for each, (n, spent) in totals.items()
@@ -79,9 +93,9 @@ class Timeline(NamedTuple):
                 cycles += stack.cycles
         return calls, cycles - calls * self.overheads[kernel]
 
-    def nested(self) -> set[str]:
-        """The kernels that call another, or are called by one."""
-        return {kernel for stack in self.stacks if len(set(stack.kernels)) > 1 for kernel in stack.kernels}
+    def callers(self) -> set[str]:
+        """The kernels that call another."""
+        return {kernel for stack in self.stacks for kernel in stack.kernels[:-1]}
 
     def gains(
         self,

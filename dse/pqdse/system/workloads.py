@@ -6,12 +6,13 @@ from typing import Any
 
 import pandas as pd
 
+from pqdse._engine import Trace
 from pqdse.base.errors import InputError
 from pqdse.base.messages import tell
-from pqdse.design.model import Capability, Model
+from pqdse.design.model import COLD, Capability, Model
 from pqdse.host.abi import with_hosts_char
 from pqdse.host.isa.x86.native_config import memory_config
-from pqdse.host.profile import function_rows, kernel_functions
+from pqdse.host.profile import every, function_rows, kernel_functions
 from pqdse.host.record import Share
 from pqdse.host.timing import execute
 from pqdse.program.kernel import Kernel, Workload
@@ -19,6 +20,7 @@ from pqdse.soc.preset import Soc
 from pqdse.system.agreement import as_called, is_same_code, require_agreement
 from pqdse.system.attached import AttachedEvaluator, Use
 from pqdse.system.baselines import baseline_of, describe_host
+from pqdse.system.call_tree import call_tree
 from pqdse.system.starts import common_starts, mapping_cycles
 from pqdse.system.timeline import Timeline
 
@@ -43,10 +45,11 @@ class System:
         self._workloads = programs = {each.name: with_hosts_char(each, soc) for each in workloads}
         self._functions = {name: kernel_functions(each, kernels) for name, each in programs.items()}
         wanted = [name for name in kernels if any(name in workload.kernels for workload in workloads)]
+        wanted = [name for name in wanted if not kernels[name].within]
         pool = ThreadPoolExecutor(jobs)
         try:
             running = {
-                name: pool.submit(execute, program, soc, list(self._functions[name].values()))
+                name: pool.submit(execute, program, soc, every(self._functions[name]))
                 for name, program in programs.items()
             }
             own_programs = {name: pool.submit(execute, self._kernels[name], soc) for name in wanted}
@@ -65,6 +68,12 @@ class System:
         return {
             name: describe_host(self._soc, baseline, self._executions[name])
             for name, baseline in self._baselines.items()
+        }
+
+    def call_trees(self) -> dict[str, list[dict[str, Any]]]:
+        return {
+            name: [node._asdict() for node in call_tree(execution, self._functions[name])]
+            for name, execution in self._executions.items()
         }
 
     def profile(self) -> pd.DataFrame:
@@ -87,13 +96,18 @@ class System:
     def _timeline(self, workload: Workload) -> Timeline:
         execution = self._executions[workload.name]
         functions = {}
-        for kernel, function in self._functions[workload.name].items():
-            if kernel in self._kernels and function in execution.offloads:
-                functions[kernel] = function
+        for kernel, own in self._functions[workload.name].items():
+            if kernel in self._kernels and not execution.offloads.keys().isdisjoint(own):
+                functions[kernel] = own
             elif kernel in self._kernels:
                 tell(f"pqdse: warning: the workload '{workload.name}' never calls the kernel '{kernel}'.")
         baseline = self._baselines[workload.name].cycles
-        return Timeline.of(workload.name, self._soc.host, execution, baseline, functions)
+        timeline = Timeline.of(workload.name, self._soc.host, execution, baseline, functions)
+        # A slow call repeats the same work, so accelerators shorten it as they do the mean one.
+        spread = execution.spread
+        tail = workload.max_tail_cycles and workload.max_tail_cycles * min(spread.mean / spread.p95, 1)
+        limit = min(filter(None, (workload.max_cycles, tail)), default=None)
+        return timeline._replace(weight=workload.weight, max_cycles=limit)
 
     def _mean_call(
         self, name: str, workload: Workload, share: Share, own: Model, open_model: Opener
@@ -104,8 +118,8 @@ class System:
         if same_code and abs((scale := work * traced.calls / traced.instructions) - 1) <= _SAME_SIZE:
             return own, scale
         software = as_called(kernel, workload)
-        every = execute(software, self._soc)
-        if every.instructions > (_MAX_RETRACED_INSTRUCTIONS if same_code else _MAX_COMPARED_INSTRUCTIONS):
+        whole = execute(software, self._soc)
+        if whole.instructions > (_MAX_RETRACED_INSTRUCTIONS if same_code else _MAX_COMPARED_INSTRUCTIONS):
             cause = (
                 "with other sizes than its own main does"
                 if same_code
@@ -113,11 +127,11 @@ class System:
             )
             raise InputError(
                 f"'{workload.name}' calls the kernel '{name}' {cause} ({work:,.0f} instructions a call "
-                f"against {traced.instructions / traced.calls:,.0f}), and its {every.calls:,} calls are too "
+                f"against {traced.instructions / traced.calls:,.0f}), and its {whole.calls:,} calls are too "
                 "many to sweep. "
                 "Make the kernel's main call the workload's function as the workload does."
             )
-        scale = work * every.calls / every.instructions  # calls outside the timed function are traced too
+        scale = work * whole.calls / whole.instructions  # calls outside the timed function are traced too
         if same_code:
             return open_model(software), scale
         require_agreement(software, hardware := software._replace(hardware=kernel), workload.name)
@@ -126,10 +140,24 @@ class System:
         return (own, scale * ratio) if abs(ratio - 1) <= _SAME_SIZE else (called, scale)
 
     def _use(self, name: str, timeline: Timeline, model: Model, open_model: Opener) -> Use:
-        function, execution = self._functions[timeline.workload][name], self._executions[timeline.workload]
-        share = execution.share(function)
-        model, scale = self._mean_call(name, self._workloads[timeline.workload], share, model, open_model)
-        sample = execution.offloads[function]
+        kernel, workload = self._kernels[name], self._workloads[timeline.workload]
+        execution, shares = self._executions[timeline.workload], None
+        share = execution.share(kernel.functions)
+        if kernel.within:
+            traced = execution.as_it_is.share(kernel.functions)
+            shares = call_shares(model.trace, kernel.within.index(workload.top))
+            if not (traced.calls and any(shares)):
+                raise InputError(
+                    f"'{workload.name}' calls the kernel '{name}' only under some seeds, so the trace has no "
+                    "such call. Make main repeat the operation until it does."
+                )
+            scale = (share.instructions / share.calls) / (traced.instructions / traced.calls)
+        else:
+            model, scale = self._mean_call(name, workload, share, model, open_model)
+        if kernel.entries:
+            timeline.overheads[name] = door_cycles(model.trace, self._soc)
+            return Use(timeline, model, {COLD: 1.0}, scale, len(model.trace.invocations), shares)
+        sample = execution.offloads[str(kernel.top)]
         mapping = mapping_cycles(model.trace.program, sample, self._soc.host)
         timeline.overheads[name] = sample.aftermath_cycles + mapping
         line_cycles = memory_config(self._soc).first_word
@@ -140,7 +168,18 @@ class System:
             common_starts(model.trace, sample, negligible),
             scale,
             len(model.trace.invocations),
+            shares,
         )
+
+
+def call_shares(trace: Trace, operation: int) -> tuple[float, ...]:
+    """How much of each call of a sampled trace there is in that operation's mean call."""
+    return tuple(call.shares[operation] for call in trace.invocations)
+
+
+def door_cycles(trace: Trace, soc: Soc) -> float:
+    """A joint kernel's driver is one call further away, which passes each parameter on."""
+    return soc.offload.register_cycles * len(trace.program.functions[0].parameters)
 
 
 def _operations_per_call(model: Model) -> float:

@@ -225,7 +225,9 @@ Trace finish_trace(Plan plan, std::vector<RecordedCall> calls, const Sizes& size
   describe_boundary(plan, proof, extents, place_arrays(plan, calls, groups, extents));
   apply_directives(plan.directives, plan.flatten, plan.program);
   Trace trace{std::move(plan.program), {}, {}};
-  for (RecordedCall& call : calls) trace.invocations.push_back(std::move(call.invocation));
+  for (RecordedCall& call : calls) {
+    if (!call.invocation.path.empty()) trace.invocations.push_back(std::move(call.invocation));
+  }
   return trace;
 }
 

@@ -24,6 +24,8 @@ struct Options {
   llvm::cl::list<std::string> sizes{"size", llvm::cl::desc("NAME=BYTES, as the user gives it")};
   llvm::cl::list<std::string> lengths{"length", llvm::cl::desc("POSITION=ELEMENTS of an array parameter")};
   llvm::cl::list<std::string> pragmas{"pragma", llvm::cl::desc("an HLS pragma, taken apart")};
+  llvm::cl::list<std::string> within{"within", llvm::cl::desc("an operation whose calls are sampled")};
+  llvm::cl::list<std::string> entries{"entry", llvm::cl::desc("F=G: the program calls G in place of F")};
   llvm::cl::opt<std::string> prototype{"prototype", llvm::cl::desc("the top function's, as it is written")};
   llvm::cl::opt<std::string> failure{"failure", llvm::cl::desc("a file that says so if main fails")};
 };
@@ -40,6 +42,7 @@ Plan write_program(const Options& options) {
   const std::unique_ptr<llvm::Module> module =
       link_program(context, {options.inputs.begin(), options.inputs.end()});
   const std::vector<llvm::Function*> originals = find_top(*module, options.top);
+  const Surroundings surroundings = find_surroundings(*module, options.within, options.entries);
   Kernel kernel = extract_kernel(*originals[0], options.flatten);
   std::map<unsigned, uint64_t> lengths;
   for (const auto& [position, length] : numbers_by_name(options.lengths))
@@ -63,7 +66,10 @@ Plan write_program(const Options& options) {
   top.symbol = originals[0]->getName().split('.').first;
   top.prototype = options.prototype;
   description.plan.values = options.values;
+  description.plan.operations = options.within.size();
+  description.plan.has_selector = !options.entries.empty();
   instrument(description);
+  change_surroundings(surroundings);
   install_kernel(*kernel.entry, originals);
   report_objects(*kernel.entry);
   if (llvm::verifyModule(*module, &llvm::errs())) std::abort();

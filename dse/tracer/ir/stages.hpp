@@ -23,6 +23,17 @@ std::unique_ptr<llvm::Module> link_program(llvm::LLVMContext& context, const std
 // The definitions of the top function: one, or one per file if a header defines it.
 std::vector<llvm::Function*> find_top(llvm::Module& module, const std::string& name);
 
+// The definitions of the operations whose calls count, and a joint kernel's entries, each with the function
+// that passes its calls to the kernel.
+struct Surroundings {
+  std::vector<std::vector<llvm::Function*>> operations;
+  std::vector<std::pair<llvm::Function*, llvm::Function*>> entries;
+};
+Surroundings find_surroundings(llvm::Module& module, llvm::ArrayRef<std::string> operations,
+                               llvm::ArrayRef<std::string> entries);
+// Once the kernel has its own copies of them.
+void change_surroundings(const Surroundings& surroundings);
+
 struct Kernel {
   llvm::Function* function = nullptr;
   llvm::Function* entry = nullptr;  // what the program calls in place of the top function

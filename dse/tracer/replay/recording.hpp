@@ -90,6 +90,8 @@ struct Plan {
   Directives directives;
   bool values = false;
   bool flatten = false;
+  size_t operations = 0;      // if there are any, only a sample of the calls within them keep their paths
+  bool has_selector = false;  // the first argument chooses among a joint kernel's entries
 };
 
 // The bytes [low, high) that one call reached through one pointer, relative to that pointer.

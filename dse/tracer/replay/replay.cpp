@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "tracer/replay/recording.hpp"
+#include "tracer/replay/sample.hpp"
 #include "tracer/report.hpp"
 #include "tracer/target/events.h"
 
@@ -52,6 +53,7 @@ class Replay {
 
   std::vector<RecordedCall> run() {
     std::vector<RecordedCall> calls;
+    Sample sample(plan_);
     while (!words_.at_end()) {
       const uint64_t tag = words_.take();
       if (tag == PQDSE_EVENT_FILE || tag == PQDSE_EVENT_VARIABLE) {
@@ -60,13 +62,25 @@ class Replay {
         report(tag == PQDSE_EVENT_FILE ? "read" : "variable", name);
         continue;
       }
+      if (tag == PQDSE_EVENT_OPERATION) {
+        const uint64_t operation = word();
+        if (operation >= plan_.operations) garbled();
+        sample.announce(operation, word() != 0);
+        continue;
+      }
       if (tag != PQDSE_EVENT_CALL) garbled();
       if (calls.size() == kMaxCalls) {
         refuse("'" + top().name + "' is called more than 1,000,000 times. Call it less often in main.");
       }
+      const uint64_t before = operations_;
       follow_call();
-      calls.push_back(std::move(call_));
+      if (!plan_.operations) {
+        calls.push_back(std::move(call_));
+      } else if (!sample.add(std::move(call_), operations_ - before, calls)) {
+        operations_ = before;
+      }
     }
+    if (plan_.operations) sample.finish(calls);
     return calls;
   }
 

@@ -4,5 +4,6 @@
 #pragma once
 
 #define PQDSE_EVENT_CALL 0xca11ca11ca11ca11u
-#define PQDSE_EVENT_FILE 0xf11ef11ef11ef11eu     /* then a path, one byte per word, ending in 0 */
-#define PQDSE_EVENT_VARIABLE 0xe2f0e2f0e2f0e2f0u /* then the name of an environment variable, likewise */
+#define PQDSE_EVENT_FILE 0xf11ef11ef11ef11eu      /* then a path, one byte per word, ending in 0 */
+#define PQDSE_EVENT_OPERATION 0x09e209e209e209e2u /* then its number, and whether it begins or ends */
+#define PQDSE_EVENT_VARIABLE 0xe2f0e2f0e2f0e2f0u  /* then the name of an environment variable, likewise */

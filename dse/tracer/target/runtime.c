@@ -55,6 +55,14 @@ void pqdse_leave(void) {
   atomic_flag_clear(&busy);
 }
 
+void pqdse_operation(uint64_t number, uint64_t begins) {
+  lock();
+  pqdse_emit(PQDSE_EVENT_OPERATION);
+  pqdse_emit(number);
+  pqdse_emit(begins);
+  atomic_flag_clear(&busy);
+}
+
 /* The kernel reached something that the tracer refuses. */
 void pqdse_stop(void) {
   flush();

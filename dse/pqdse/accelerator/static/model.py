@@ -92,6 +92,8 @@ class StaticModel(TracedModel):
         self._secret_arguments = secret_arguments(self.program, kernel.secrets or ())
         self._known_memories: dict[Hashable, _Memories] = {}
         self._bounded: dict[Hashable, Result] = {}
+        self.is_sampled = bool(kernel.within)
+        self._by_call: dict[Hashable, Sequence[int]] = {}
         self.design = lru_cache(1)(self._design)
         self._summary = lru_cache(MAX_REMEMBERED)(self._summarise)
         self._prices = lru_cache(MAX_REMEMBERED)(
@@ -222,6 +224,8 @@ class StaticModel(TracedModel):
         )
         if attached.block.protection.recomputes:
             outcome.repeat()
+        if self.is_sampled:
+            self._by_call[_key(point, start)] = outcome.cycles
         passes, totals = outcome.passes, outcome.totals
         waiting, around = outcome.waiting_cycles, attached.bill
         energy = summary.cycle_energy_pj * (totals.cycles - waiting) + summary.waiting_energy_pj * waiting
@@ -248,6 +252,9 @@ class StaticModel(TracedModel):
             "limited_by": max(shares, key=shares.__getitem__),
         }
         return priced_result(totals, logic, bill, self.technology, shape.clock_ns, details), outcome
+
+    def cycles_by_call(self, point: Point, start: Start = COLD) -> Sequence[int]:
+        return self._by_call.get(_key(point, start)) or self.simulate(point, start)[1].cycles
 
     def evaluate(self, points: Sequence[Point], start: Start = COLD) -> list[Result]:
         if not self._bounded:

@@ -86,8 +86,6 @@ class Range(Section):
 class Program(Section):
     sources: Names = []
     """C files, one of them with a main. Leave out for a bundled one."""
-    top: str | None = None
-    """The function of interest."""
     cflags: Words = []
     """Compiler flags."""
     args: Words = []
@@ -96,7 +94,20 @@ class Program(Section):
     """Where it compiles and runs, for the paths in cflags and args."""
 
 
+class Search(Section):
+    budget: int = Field(ge=1, le=MAX_SEARCH_BUDGET)
+    """Points to simulate for each kernel."""
+    method: Annotated[Literal["surrogate", "climb"], BeforeValidator(_lower)] = "surrogate"
+    """Learn the kernel's whole front, or climb from the smallest design towards the budget."""
+
+
 class KernelEntry(Program):
+    top: Names = []
+    """The function to accelerate. Several, with `within`, share one accelerator."""
+    within: Names = []
+    """In place of sources: workloads of one program, whose calls of the function are traced."""
+    search: Search | None = None
+    """Replaces the study's search for this kernel."""
     space: Grids = []
     """Replaces the study's values of these parameters for this kernel."""
     secrets: Names | None = None
@@ -126,6 +137,14 @@ def _of_workload(value: object) -> object:
 
 class WorkloadEntry(Program):
     name: str
+    top: str | None = None
+    """The function whose calls are timed."""
+    weight: float = Field(default=1, ge=1e-6, le=1e6)
+    """How much it counts in the mean of the speed-ups, when a set is shared."""
+    max_time: float | str | None = None
+    """The most that its mean call may take: host cycles, or such as 2ms."""
+    max_tail_time: float | str | None = None
+    """The same for the 95th percentile."""
     kernels: Names = []
     """The study's kernels that it calls."""
     baseline: Annotated[
@@ -136,16 +155,13 @@ class WorkloadEntry(Program):
     """Runs of a program that draws random bytes. The default follows from its spread."""
 
 
-class Search(Section):
-    budget: int = Field(ge=1, le=MAX_SEARCH_BUDGET)
-    """Points to simulate for each kernel."""
-
-
 class Budget(Section):
     max_area: float | str | None = None
     """Total area of the accelerators of a combination, in square micrometres, or such as 0.5mm2 or 70kGE."""
     max_power: float | str | None = None
     """Their total power, in milliwatts."""
+    constant_time: bool | None = None
+    """Only designs whose time is free of their secrets."""
 
 
 def _one_line(text: str) -> str:
@@ -201,10 +217,9 @@ class StudyFile(Section):
     description: str | None = None
     kernels: Annotated[
         dict[str, KernelEntry],
-        Field(min_length=1),
         BeforeValidator(_by_name, json_schema_input_type=dict[str, KernelEntry | None] | list[str]),
-    ]
-    """The functions to accelerate, by name."""
+    ] = {}
+    """The functions to accelerate, by name. If there are none, they are chosen from the workloads."""
     workloads: Annotated[
         list[Annotated[WorkloadEntry, BeforeValidator(_named, json_schema_input_type=str | WorkloadEntry)]],
         BeforeValidator(_listed),
@@ -227,5 +242,9 @@ class StudyFile(Section):
     """Search the space instead of enumerating it."""
     budget: Budget = Budget()
     """Limits on combinations of accelerators."""
+    public: Names = []
+    """For chosen kernels: the parameters and globals that hold no secret."""
+    passed_over: dict[str, str] = {}
+    """Why these functions are no kernels. The report shows it."""
     cluster: Cluster | None = None
     """Start workers as batch jobs."""

@@ -13,15 +13,17 @@ from pqdse.base.folders import CONFIGS
 from pqdse.base.text import user_path
 from pqdse.base.yaml_document import Document, Place
 from pqdse.design.defaults import ALADDIN_TECHNOLOGY, DEFAULT_TECHNOLOGY
-from pqdse.design.limits import area_um2, power_mw
+from pqdse.design.limits import area_um2, host_cycles, power_mw
 from pqdse.design.parameters import Value, tidy_name
 from pqdse.design.space import Axes, Space
 from pqdse.explore.study.axes import axis_values
 from pqdse.explore.study.baseline import resolve_baseline
-from pqdse.explore.study.keys import KernelEntry, KeyMistakeError, Program, StudyFile, WorkloadEntry
+from pqdse.explore.study.keys import KernelEntry, KeyMistakeError, Program, Search, StudyFile, WorkloadEntry
+from pqdse.explore.study.within import kernel_within
 from pqdse.program.catalog import bundled_workload
 from pqdse.program.kernel import Kernel, Workload
-from pqdse.program.resolve import existing_files, resolve_kernel
+from pqdse.program.resolve import existing_files, resolve_kernel, with_sizes
+from pqdse.soc.preset import load_soc
 from pqdse.technology import default_technology, load_technology
 
 MAX_GRID_POINTS = 2_000_000
@@ -45,6 +47,9 @@ class Study:
     @property
     def programs(self) -> list[Kernel | Workload]:
         return [*self.kernels.values(), *self.workloads.values()]
+
+    def search(self, kernel: str) -> Search | None:
+        return self.settings.kernels[kernel].search or self.settings.search
 
     def resolved(self) -> dict[str, Any]:
         """A study that gives the same points whatever the defaults become. How it ran is left out."""
@@ -113,12 +118,15 @@ def _explain(error: ValidationError) -> tuple[Place, str]:
 def _resolve(document: Document, default_name: str, directory: Path, backend: str | None) -> Study:
     with _at(document):
         settings = StudyFile.model_validate(document.content or {})
+        if not settings.kernels and not settings.workloads:
+            raise InputError("the key 'kernels' is missing. Name some, or `workloads` to choose them from.")
+    soc = _name_or_path(settings.soc, directory)
     common = _grids(document, settings.space, ("space",))
     kernels, spaces, workloads = {}, {}, {}
     for name, entry in settings.kernels.items():
         own = _grids(document, entry.space, ("kernels", name, "space"))
         with _at(document, "kernels", name):
-            kernels[name] = _kernel(name, entry, directory)
+            kernels[name] = _kernel(name, entry, directory, settings, soc)
         with _at(document, *(("kernels", name, "space") if entry.space else ("space",))):
             if len(common) * len(own) > MAX_GRIDS:
                 raise InputError(
@@ -131,13 +139,16 @@ def _resolve(document: Document, default_name: str, directory: Path, backend: st
         with _at(document, "workloads", index):
             if workload.name in workloads:
                 raise InputError(f"the workload '{workload.name}' is given twice. Keep one.")
-            workloads[workload.name] = _workload(workload, kernels, directory)._replace(seeds=workload.seeds)
+            workloads[workload.name] = _required(workload, _calling(workload, settings, directory), soc)
         if workload.baseline:
             with _at(document, "workloads", index, "baseline"):
                 names = [each.name for each in settings.workloads]
                 baseline = resolve_baseline(workload.baseline, workloads[workload.name], names, directory)
                 workloads[workload.name] = workloads[workload.name]._replace(baseline=baseline)
-    if not settings.search and (size := sum(space.size for space in spaces.values())) > MAX_GRID_POINTS:
+    listed = [
+        space for name, space in spaces.items() if not (settings.kernels[name].search or settings.search)
+    ]
+    if (size := sum(space.size for space in listed)) > MAX_GRID_POINTS:
         raise document.error(
             ["space"],
             f"the grid has {size:,} points and the limit is {MAX_GRID_POINTS:,}. "
@@ -161,7 +172,7 @@ def _resolve(document: Document, default_name: str, directory: Path, backend: st
         spaces=spaces,
         workloads=workloads,
         technology=technology,
-        soc=_name_or_path(settings.soc, directory),
+        soc=soc,
         backend=backend,
         settings=settings,
         directory=directory,
@@ -192,40 +203,71 @@ def _grids(document: Document, written: list[dict[str, Any]], place: Place) -> l
     return grids or [{}]
 
 
-def _kernel(name: str, entry: KernelEntry, directory: Path) -> Kernel:
-    if not entry.sources and Path(name).stem != name:
-        raise InputError(f"give '{name}' its `sources` and `top`, as in mine: {{sources: [a.c], top: f}}.")
-    top = entry.top or (name if entry.sources and name.isidentifier() else None)
-    kernel = resolve_kernel(
-        entry.sources or [name], top, entry.cflags, entry.args, directory, sizes=entry.sizes
+def _kernel(name: str, entry: KernelEntry, directory: Path, settings: StudyFile, soc: str) -> Kernel:
+    kernel = (
+        _part(name, entry, directory, settings, soc) if entry.within else _with_main(name, entry, directory)
     )
-    if entry.sources:
-        kernel = kernel._replace(directory=_working_directory(entry, directory))
     return kernel._replace(
         name=name, secrets=kernel.secrets if entry.secrets is None else tuple(entry.secrets)
     )
 
 
-def _workload(entry: WorkloadEntry, kernels: Mapping[str, Kernel], directory: Path) -> Workload:
-    for name in entry.kernels:
-        if name not in kernels:
-            raise InputError(f"the study has no kernel '{name}'. {suggest(name, kernels)}")
+def _with_main(name: str, entry: KernelEntry, directory: Path) -> Kernel:
+    if not entry.sources and Path(name).stem != name:
+        raise InputError(f"give '{name}' its `sources` and `top`, as in mine: {{sources: [a.c], top: f}}.")
+    if len(entry.top) > 1:
+        raise InputError("several functions as one `top` need `within`: the workloads that call them.")
+    top = entry.top[0] if entry.top else name if entry.sources and name.isidentifier() else None
+    kernel = resolve_kernel(
+        entry.sources or [name], top, entry.cflags, entry.args, directory, sizes=entry.sizes
+    )
+    return kernel._replace(directory=_working_directory(entry, directory)) if entry.sources else kernel
+
+
+def _part(name: str, entry: KernelEntry, directory: Path, settings: StudyFile, soc: str) -> Kernel:
+    if entry.sources or entry.cflags or entry.args:
+        raise InputError("a kernel `within` workloads has their program. Give it no sources, cflags or args.")
+    written = {each.name: each for each in settings.workloads}
+    for workload in entry.within:
+        if workload not in written:
+            raise InputError(f"the study has no workload '{workload}'. {suggest(workload, written)}")
+    workloads = [_workload(written[each], directory) for each in entry.within]
+    return with_sizes(kernel_within(name, entry.top or [name], workloads, load_soc(soc)), entry.sizes)
+
+
+def _workload(entry: WorkloadEntry, directory: Path) -> Workload:
     cflags, args = tuple(entry.cflags), tuple(entry.args)
     if not entry.sources:
         bundled = bundled_workload(entry.name)
         return bundled._replace(
-            top=entry.top or bundled.top,
-            kernels=tuple(entry.kernels) or bundled.kernels,
-            cflags=bundled.cflags + cflags,
-            args=args or bundled.args,
+            top=entry.top or bundled.top, cflags=bundled.cflags + cflags, args=args or bundled.args
         )
     if not entry.top:
         raise InputError(f"give the workload '{entry.name}' a `top`: the function whose calls are timed.")
     sources = existing_files(entry.sources, directory)
-    called = tuple(entry.kernels or kernels)
-    return Workload(
-        entry.name, sources, entry.top, _working_directory(entry, directory), called, cflags, args
+    return Workload(entry.name, sources, entry.top, _working_directory(entry, directory), (), cflags, args)
+
+
+def _calling(entry: WorkloadEntry, settings: StudyFile, directory: Path) -> Workload:
+    """With the kernels that it calls."""
+    kernels, workload = settings.kernels, _workload(entry, directory)
+    for name in entry.kernels:
+        if name not in kernels:
+            raise InputError(f"the study has no kernel '{name}'. {suggest(name, kernels)}")
+        if kernels[name].within and entry.name not in kernels[name].within:
+            raise InputError(f"the kernel '{name}' is not `within` '{entry.name}'. Add it there.")
+    own = [name for name, each in kernels.items() if not each.within]
+    parts = [name for name, each in kernels.items() if entry.name in each.within]
+    usual = own if entry.sources else workload.kernels if own else ()
+    return workload._replace(kernels=tuple(entry.kernels or dict.fromkeys([*usual, *parts])))
+
+
+def _required(entry: WorkloadEntry, workload: Workload, soc: str) -> Workload:
+    mean, tail = (
+        None if limit is None else host_cycles(limit, load_soc(soc).host.cycle_ns)
+        for limit in (entry.max_time, entry.max_tail_time)
     )
+    return workload._replace(seeds=entry.seeds, weight=entry.weight, max_cycles=mean, max_tail_cycles=tail)
 
 
 def _working_directory(entry: Program, directory: Path) -> Path:

@@ -72,7 +72,7 @@ class Platform:
         handoffs = [self._handoffs[at] for at in used]
         with TemporaryDirectory(prefix="pqdse-ibex-") as name:
             software, hardware = Path(name, "software"), Path(name, "hardware")
-            objects = host_objects(workload, [workload.top, *functions], Path(name), RV32IMC).outputs
+            objects = host_objects(workload, functions, Path(name), RV32IMC).outputs
             link(workload, objects, software, RV32IMC, [_IMAGE_BASE])
             _require_replaceable(workload, image := Image(software), handoffs)
             driver = self._driver(workload, used, Path(name, "driver"))
@@ -146,8 +146,8 @@ def _require_replaceable(workload: Workload, image: Image, handoffs: Sequence[Js
     public = {each.name for each in image.functions if not each.is_static}
     for handoff in handoffs:
         hidden = [each["global"] for each in served_windows(handoff).values() if each["static"]]
-        if (function := handoff["function"]["name"]) not in public and image.addresses_of(function):
-            hidden.insert(0, function)
+        functions = handoff["entries"] or [handoff["function"]["name"]]
+        hidden += [each for each in functions if each not in public and image.addresses_of(each)]
         if hidden:
             raise InputError(
                 f"the driver of {handoff['kernel']} cannot be linked into '{workload.name}', because "
