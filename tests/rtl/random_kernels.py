@@ -15,6 +15,7 @@ from pqdse.program.resolve import resolve_kernel
 TYPES = ["uint8_t", "int8_t", "uint16_t", "int16_t", "uint32_t", "int32_t", "uint64_t", "int64_t"]
 MARGIN = 2  # an index may be this far from a loop's counter
 random_shuffle = runpy.run_path(str(Path(__file__).with_name("random_bytes.py")))["random_shuffle"]
+Callees = runpy.run_path(str(Path(__file__).with_name("random_callees.py")))["Callees"]
 
 
 class Kernel:
@@ -32,6 +33,7 @@ class Kernel:
         self.extras = [name for name in ("local", "kept", "shared") if rng.random() < 0.3]
         self.labels = 0
         self.shuffle = random_shuffle(seed, self.size) if seed % 4 == 3 else ""
+        self.callees = Callees(self, seed, MARGIN) if seed % 4 == 1 else None
 
     def near(self, array, counter):
         shift = self.rng.choice([0, 0, 0, 1, MARGIN, *[-1, -MARGIN] * (array in self.backwards)])
@@ -170,19 +172,20 @@ class Kernel:
         )
         data = "".join(f"static {kind} {name}_data[{length}];\n" for name, kind in self.types.items())
         calls = "\n  ".join(self.call() for _ in range(rng.randint(1, 3)))
+        callees, sites = (self.callees.text, self.callees.calls) if self.callees else ("", "")
         return f"""#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 static const {table} table[8] = {{{entries}}};
 {rng.choice(["", "static "])}{extra} shared[8];
 static uint32_t mix(uint32_t v) {{ return v * 33 ^ v >> 7; }}
-{self.shuffle}
+{self.shuffle}{callees}
 uint32_t kernel({", ".join(map(self.parameter, self.types))}, uint32_t n, int mode, uint32_t k) {{
 static {extra} kept[8] = {{1, 2, 3}}, state = 77;
 {x} x = k; {y} y = 7; uint16_t local[8] = {{0}};
 {bound}
 {self.statements([], 3)}
-{"x ^= shuffle((uint8_t*)a, (const uint8_t*)b, n, k);" * bool(self.shuffle)}
+{"x ^= shuffle((uint8_t*)a, (const uint8_t*)b, n, k);" * bool(self.shuffle)}{sites}
 {self.statements([], 2)}
 return x ^ (uint64_t)y >> 3 ^ local[k & 7] ^ (uint8_t)a[0];
 }}

@@ -102,7 +102,7 @@ def test_too_few_calls_are_no_verification(tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", [*range(21), 75, 223, 1212])
+@pytest.mark.parametrize("seed", [*range(21), 53, 75, 223, 1212])
 def test_random_kernels_match_their_c_on_calls_that_were_not_traced(seed, tmp_path):
     found = GENERATOR["check"](seed, tmp_path)
     assert found["outcome"] == "right", found["reason"]

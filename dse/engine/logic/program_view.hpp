@@ -27,6 +27,7 @@ class Code {
   uint64_t offset_mask() const { return (uint64_t{1} << offset_bits) - 1; }
 
   uint32_t last_of(uint32_t block) const { return blocks[block].first + blocks[block].size - 1; }
+  uint32_t function_of(uint32_t index) const { return blocks[instructions[index].block].function; }
   const std::vector<uint32_t>& targets(uint32_t block) const { return targets_[block]; }
 
   // Outermost first.

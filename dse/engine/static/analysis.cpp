@@ -46,7 +46,8 @@ void Pointees::add(const Pointees& other) {
 }
 
 Analysis::Analysis(const Program& program)
-    : code(program),
+    : calls(program),
+      code(calls.linked()),
       parameters(code.top.parameters),
       fixed_offsets(parameters.size()),
       has_window_(parameters.size()) {
@@ -201,6 +202,7 @@ void Analysis::find_live_values() {
   std::vector<std::vector<uint32_t>> before(blocks), users(code.instructions.size());
   for (uint32_t block = 0; block < blocks; ++block) {
     for (const uint32_t target : code.targets(block)) before[target].push_back(block);
+    if (calls.callee(block) != kNone) before[calls.continuation(block)].push_back(block);
   }
   phis.resize(blocks);
   for (uint32_t index = 0; index < users.size(); ++index) {
@@ -220,7 +222,10 @@ void Analysis::find_live_values() {
       std::vector<uint32_t>& live = live_in[block];
       if (block == code.instructions[index].block || (!live.empty() && live.back() == index)) continue;
       live.push_back(index);
-      pending.insert(pending.end(), before[block].begin(), before[block].end());
+      // After a call, the result comes from the callee and all else from before the call.
+      for (const uint32_t earlier : before[block]) {
+        if (code.blocks[earlier].function == code.function_of(index)) pending.push_back(earlier);
+      }
     }
   }
 }

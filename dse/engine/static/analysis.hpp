@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "engine/logic/program_view.hpp"
+#include "engine/static/calls.hpp"
 
 namespace pqdse::compiler {
 
@@ -40,6 +41,7 @@ class Analysis {
   // Of a Load or Store.
   const Pointees& reached_by(uint32_t index) const { return reached_[index]; }
 
+  Calls calls;
   Code code;
   const std::vector<Parameter>& parameters;
   std::vector<std::optional<uint64_t>> fixed_offsets;  // by parameter: such a pointer needs no register
@@ -47,7 +49,8 @@ class Analysis {
   std::vector<uint32_t> access_grain;  // by array: divides each access's size and offset; 0 if it has none
   std::vector<bool> stored;            // by array
   std::vector<std::string> symbols;    // by array: its name in the RTL and the driver
-  // By block: the values from other blocks that it or a later one needs, ascending.
+  // By block: the values from other blocks that it or a later one needs, ascending. A callee's blocks do not
+  // list what is live across its calls.
   std::vector<std::vector<uint32_t>> live_in;
   std::vector<std::vector<uint32_t>> phis;  // by block
   std::vector<uint32_t> uses;  // by instruction: the operations that use it. A phi stands for its own users

@@ -1,6 +1,8 @@
 #include "engine/static/control.hpp"
 
+#include <functional>
 #include <set>
+#include <utility>
 
 #include "engine/logic/hash_index.hpp"
 
@@ -15,7 +17,8 @@ constexpr int64_t kSpareOperations = 24;
 
 class Unroller {
  public:
-  Unroller(const Code& code, ControlFlow& flow) : code_(code), flow_(flow), tree_(flow.lane_tree) {}
+  Unroller(const Code& code, const Calls& calls, ControlFlow& flow)
+      : code_(code), calls_(calls), flow_(flow), tree_(flow.lane_tree) {}
 
   void check_outer_loops() const {
     for (uint32_t loop = 0; loop < code_.loops.size(); ++loop) {
@@ -27,15 +30,40 @@ class Unroller {
                        "' inside it is still a loop. Unroll '" + inner.label +
                        "' completely, or set unroll." + outer.label + " to 1.");
     }
+    for_loops_round_calls([&](uint32_t loop, uint32_t callee) {
+      if (flow_.lanes[loop] == 1) return;
+      const Loop& outer = code_.loops[loop];
+      const std::string& name = code_.program.functions[callee].name;
+      throw InputError(code_.place(outer.file, outer.line) + ": a static schedule cannot give the loop '" +
+                       outer.label + "' lanes, since it calls '" + name + "', which is built once. Mark '" +
+                       name + "' always_inline, or set unroll." + outer.label + " to 1.");
+    });
   }
 
-  // Depth first.
   void expand() {
-    std::vector<Node> nodes{{code_.top.entry}};
+    std::vector<std::vector<uint32_t>> sites(code_.program.functions.size());  // by callee
+    for (const uint32_t function : calls_.order) {
+      if (function && sites[function].empty()) continue;
+      const uint32_t entry = flow_.nodes.size();
+      expand_from(code_.program.functions[function].entry);
+      for (uint32_t at = entry; at < flow_.nodes.size(); ++at) {
+        Node& node = flow_.nodes[at];
+        if (calls_.callee(node.block) != kNone) sites[calls_.callee(node.block)].push_back(at);
+        if (!calls_.returns(node.block)) continue;
+        for (const uint32_t site : sites[function])
+          node.successors.push_back(flow_.nodes[site].successors[0]);
+      }
+      for (const uint32_t site : sites[function])
+        flow_.nodes[site].continuation = std::exchange(flow_.nodes[site].successors[0], entry);
+    }
+  }
+
+  // One function, depth first.
+  void expand_from(uint32_t entry) {
+    std::vector<Node> nodes{{entry}};
     std::vector<uint32_t> finished;
-    std::vector<std::pair<uint32_t, size_t>> stack{{0, code_.targets(code_.top.entry).size()}};
+    std::vector<std::pair<uint32_t, size_t>> stack{{0, ways_on(entry)}};
     HashIndex made;
-    size_t operations = 0;
     while (!stack.empty()) {
       const uint32_t from = stack.back().first;
       if (stack.back().second == 0) {
@@ -43,7 +71,9 @@ class Unroller {
         stack.pop_back();
         continue;
       }
-      const uint32_t target = code_.targets(nodes[from].block)[--stack.back().second];
+      const uint32_t block = nodes[from].block, way = --stack.back().second;
+      const uint32_t target =
+          calls_.callee(block) == kNone ? code_.targets(block)[way] : calls_.continuation(block);
       const uint32_t lane = follow(nodes[from].lane, target);
       if (lane == kNone) continue;
       const uint32_t to = made.find_or_add(mix(target, lane), nodes.size(), [&](uint32_t other) {
@@ -51,9 +81,9 @@ class Unroller {
       });
       if (to == nodes.size()) {
         nodes.push_back({target, lane});
-        stack.emplace_back(to, code_.targets(target).size());
-        operations += code_.blocks[target].size;
-        if (operations > kMaxUnrolledOperations) {
+        stack.emplace_back(to, ways_on(target));
+        operations_ += code_.blocks[target].size;
+        if (operations_ > kMaxUnrolledOperations) {
           code_.refuse(code_.blocks[target].first,
                        "unrolled, the kernel has more than 100,000 operations, the limit of a static "
                        "schedule. Lower `unroll`.");
@@ -64,7 +94,7 @@ class Unroller {
     }
     std::reverse(finished.begin(), finished.end());
     std::vector<uint32_t> positions(nodes.size());
-    for (uint32_t at = 0; at < finished.size(); ++at) positions[finished[at]] = at;
+    for (uint32_t at = 0; at < finished.size(); ++at) positions[finished[at]] = flow_.nodes.size() + at;
     for (const uint32_t old : finished) {
       Node& node = flow_.nodes.emplace_back(std::move(nodes[old]));
       for (uint32_t& other : node.successors) other = positions[other];
@@ -89,6 +119,7 @@ class Unroller {
            around = loops[around].parent)
         ++inner_loops[around];
     }
+    for_loops_round_calls([&](uint32_t loop, uint32_t /*callee*/) { inner_loops[loop] += 2; });
     for (uint32_t loop = 0; loop < loops.size(); ++loop) {
       const uint32_t outer = loops[loop].parent;
       if (outer == kNone || is_flat(loop) || is_flat(outer) || inner_loops[outer] > 1) continue;
@@ -108,7 +139,9 @@ class Unroller {
       Node& node = flow_.nodes[at];
       const uint32_t loop = repeated_nest(node);
       const bool resumes = is_header(at) && loop != repeated_loop(node);
-      bool continues = at && (resumes || !is_header(at));
+      const uint32_t callee =
+          node.predecessors.empty() ? kNone : calls_.callee(flow_.nodes[node.predecessors[0]].block);
+      bool continues = !node.predecessors.empty() && callee == kNone && (resumes || !is_header(at));
       uint32_t left = kNone, before = kNone;
       for (const uint32_t predecessor : node.predecessors) {
         if (predecessor >= at) continue;
@@ -125,6 +158,9 @@ class Unroller {
       }
       node.region = flow_.regions.size();
       Region region{left != kNone ? "after_" + code_.loops[left].label : at ? "join" : "entry", {at}};
+      const std::vector<Function>& functions = code_.program.functions;
+      if (callee != kNone) region.name = "after_" + functions[callee].name;
+      if (at && node.predecessors.empty()) region.name = functions[code_.blocks[node.block].function].name;
       if (is_header(at) && loop != kNone) {
         const uint32_t inner = flatten[loop] && flow_.nested[loop] != kNone ? flow_.nested[loop] : loop;
         region = {code_.loops[inner].label, {at}, inner, flow_.lanes[inner], inner == loop ? kNone : loop};
@@ -136,6 +172,15 @@ class Unroller {
 
  private:
   bool is_flat(uint32_t loop) const { return flow_.lanes[loop] == code_.loops[loop].trip_count; }
+
+  size_t ways_on(uint32_t block) const { return calls_.returns(block) ? 0 : code_.targets(block).size(); }
+
+  void for_loops_round_calls(const std::function<void(uint32_t loop, uint32_t callee)>& visit) const {
+    for (uint32_t block = 0; block < code_.blocks.size(); ++block) {
+      if (calls_.callee(block) == kNone) continue;
+      for (const uint32_t loop : code_.loops_around(block)) visit(loop, calls_.callee(block));
+    }
+  }
 
   bool is_header(uint32_t node) const {
     const std::vector<uint32_t>& before = flow_.nodes[node].predecessors;
@@ -178,21 +223,23 @@ class Unroller {
   }
 
   const Code& code_;
+  const Calls& calls_;
   ControlFlow& flow_;
   std::vector<Lane>& tree_;
   HashIndex entered_;
+  size_t operations_ = 0;
 };
 
 }  // namespace
 
-ControlFlow::ControlFlow(const Code& code, const std::vector<uint32_t>& unroll,
+ControlFlow::ControlFlow(const Code& code, const Calls& calls, const std::vector<uint32_t>& unroll,
                          const std::vector<bool>& flatten)
     : lane_tree(1) {
   for (size_t loop = 0; loop < code.loops.size(); ++loop) {
     const uint64_t trips = code.loops[loop].trip_count, wanted = std::max(unroll.at(loop), 1U);
     lanes.push_back(trips ? std::min(trips, wanted) : wanted);
   }
-  Unroller unroller(code, *this);
+  Unroller unroller(code, calls, *this);
   unroller.check_outer_loops();
   unroller.expand();
   unroller.find_nests();

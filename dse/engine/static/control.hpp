@@ -3,11 +3,14 @@
 // A region has one entrance and no cycle except back to that entrance. Its branches become predicates, so it
 // is one straight pipeline, and the controller only passes a token from region to region.
 //
+// A call ends its region, and its callee's regions come after those of all its callers.
+//
 // A flattened nest is one region too, so its pipeline does not drain when the inner loop ends. A pass either
 // begins an iteration of the outer loop or resumes the inner one, and runs on to whichever comes next.
 #pragma once
 
 #include "engine/logic/program_view.hpp"
+#include "engine/static/calls.hpp"
 
 namespace pqdse::compiler {
 
@@ -22,13 +25,14 @@ struct Lane {
   uint32_t next = kNone;
 };
 
-// One copy of a block. Nodes are numbered in reverse post-order.
+// One copy of a block. A function's nodes are numbered in reverse post-order.
 struct Node {
   uint32_t block = 0;
   uint32_t lane = 0;
   uint32_t region = 0;
   std::vector<uint32_t> successors = {};
-  std::vector<uint32_t> predecessors = {};
+  std::vector<uint32_t> predecessors = {};  // in its own function: a call stands for its callee
+  uint32_t continuation = kNone;            // a call: the node to which it returns
 };
 
 struct Region {
@@ -43,7 +47,8 @@ struct Region {
 // `unroll` gives the lanes of each loop. A loop with a lane for every iteration is no loop any more.
 // `flatten` says of each loop whether it may be flattened with the one inside it.
 struct ControlFlow {
-  ControlFlow(const Code& code, const std::vector<uint32_t>& unroll, const std::vector<bool>& flatten);
+  ControlFlow(const Code& code, const Calls& calls, const std::vector<uint32_t>& unroll,
+              const std::vector<bool>& flatten);
 
   std::vector<uint32_t> lanes;   // by loop
   std::vector<uint32_t> nested;  // by loop: the one inside it, if the two suit flattening; otherwise kNone

@@ -38,7 +38,7 @@ void find_kinds(RegionGraph& graph, const Gates& gates) {
 Datapath::Datapath(const Analysis& analysis, const Gates& gates, const std::vector<uint32_t>& unroll,
                    const std::vector<bool>& flatten, const Memories& memories, uint32_t rows)
     : analysis(analysis),
-      flow(analysis.code, unroll, flatten),
+      flow(analysis.code, analysis.calls, unroll, flatten),
       logic(analysis, flow, memories, rows),
       regions(analysis.code, flow, logic),
       delays(logic->logic.cell_count()),

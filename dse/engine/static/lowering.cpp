@@ -45,8 +45,16 @@ class Lowering {
         values_(lowered.variables.size()),
         slots_(values_.size(), kNone),
         arriving_(flow.nodes.size()),
-        passed_(flow.nodes.size()) {}
+        passed_(flow.nodes.size()),
+        reached_(flow.regions.size()) {}
 
+  void lower() {
+    for (uint32_t region = 0; region < reached_.size(); ++region) {
+      if (!region || reached_[region]) lower(lowered_.bodies.emplace_back(Body{region}));
+    }
+  }
+
+ private:
   void lower(Body& body) {
     const std::vector<uint32_t>& nodes = flow_.regions[body.region].nodes;
     logic_.origin = {};
@@ -65,7 +73,6 @@ class Lowering {
     leave(body);
   }
 
- private:
   void enter(Body& body) {
     const Region& region = flow_.regions[body.region];
     const auto read = [&](Key key) {
@@ -227,7 +234,12 @@ class Lowering {
       const uint32_t target = from.successors[at];
       const Node& to = flow_.nodes[target];
       SmallVector<Binding, 64> kept;
-      for (const Key key : analysis_.live_in[to.block]) kept.push_back({key, values_[key]});
+      // A call keeps what its caller needs afterwards, and a return hands on only the result.
+      const Node& needing = from.continuation == kNone ? to : flow_.nodes[from.continuation];
+      reached_[to.region] = reached_[needing.region] = true;
+      for (const Key key : analysis_.live_in[needing.block]) {
+        if (code_.function_of(key) == code_.blocks[from.block].function) kept.push_back({key, values_[key]});
+      }
       for (const Key phi : analysis_.phis[to.block]) {
         const std::vector<Operand>& incoming = code_.instructions[phi].operands;
         const auto is_ours = [&](const Operand& each) { return each.block == from.block; };
@@ -269,7 +281,8 @@ class Lowering {
       for (size_t at = 0; at < ways.size(); ++at) {
         if (blocks[at] == flow_.nodes[successor].block) leading.push_back(ways[at]);
       }
-      conditions.push_back(logic_.any(leading));
+      const bool uncalled = analysis_.calls.returns(node.block) && !reached_[flow_.nodes[successor].region];
+      conditions.push_back(uncalled ? 0 : logic_.any(leading));
     }
     return conditions;
   }
@@ -332,6 +345,7 @@ class Lowering {
   std::vector<uint32_t> slots_;                                  // by key, for enter() and leave()
   std::vector<std::vector<Edge>> arriving_;                      // by node
   std::vector<Passage> passed_;                                  // by node
+  std::vector<bool> reached_;                                    // by region
   std::vector<std::pair<uint32_t, std::vector<Edge>>> leaving_;  // by the region that they go to
   Checks checks_{analysis_, logic_, variables_};
 };
@@ -342,16 +356,7 @@ void lower(const Analysis& analysis, const ControlFlow& flow, const Memories& me
            const Knowledge& known, Lowered& lowered) {
   lowered.indexed_freely.resize(memories.size());
   for (const Memory& memory : memories) lowered.families.push_back(memory.family);
-  Lowering lowering(analysis, flow, memories, known, lowered);
-  std::vector<bool> reached(flow.regions.size());
-  for (uint32_t region = 0; region < reached.size(); ++region) {
-    if (region && !reached[region]) continue;
-    Body& body = lowered.bodies.emplace_back(Body{region});
-    lowering.lower(body);
-    for (const Exit& exit : body.exits) {
-      if (exit.region != kFinish) reached[exit.region] = true;
-    }
-  }
+  Lowering(analysis, flow, memories, known, lowered).lower();
 }
 
 }  // namespace pqdse::compiler

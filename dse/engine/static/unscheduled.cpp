@@ -82,12 +82,12 @@ UnscheduledLogic::UnscheduledLogic(const Analysis& analysis, const ControlFlow& 
         counters.push_back({term.unknown, step});
     }
   }
-  share_registers();
+  share_registers(analysis.calls.order.size() > 1);
   drop_dead_parts();
 }
 
 // What a loop hands on is often what it would take round again. Then one register holds both.
-void UnscheduledLogic::share_registers() {
+void UnscheduledLogic::share_registers(bool has_calls) {
   std::vector<Body>& bodies = lowered_->bodies;
   for (Body& body : bodies) {
     for (const Write& write : body.writes) {
@@ -97,6 +97,8 @@ void UnscheduledLogic::share_registers() {
         return other.before && other.bits == write.bits;
       });
       if (carried == body.writes.rend() || homes_[carried->key] != carried->key) continue;
+      // A callee may write an array's word, and does not know what is live across its call.
+      if (has_calls && carried->key > lowered_->result) continue;
       const auto clobbers = [&](const Body& other) {
         return &other != &body && has_key(other.writes, carried->key) &&
                (has_key(other.reads, write.key) || View<Key>(other.outlives).contains(write.key));

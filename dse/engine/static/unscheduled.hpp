@@ -25,7 +25,7 @@ class UnscheduledLogic {
   std::vector<std::vector<Multiple>> steps;
 
  private:
-  void share_registers();
+  void share_registers(bool has_calls);
   void drop_dead_parts();
 
   std::unique_ptr<Lowered> lowered_;

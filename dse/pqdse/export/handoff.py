@@ -129,8 +129,8 @@ def _compose(subject: Subject, static: _Static | None, *, rtl: bool) -> tuple[Js
             ],
             subject.model.evaluate([point])[0],
         )
-        prices = model.gate_level.prices(code.program, shape.clock_ns)
-        operators = hardware.source_operators(code, unroll, prices)
+        prices = model.gate_level.prices(model.program, shape.clock_ns)
+        operators = hardware.source_operators(code, model.program, unroll, prices)
     listed = hardware.memories_of(analysis, memories, used, block)
     cache, tlb = hardware.cache_of(memory, model.soc)
     has_cache = any(memories[array].cached for array in used)

@@ -15,6 +15,7 @@ from pqdse._engine import (
     Memory,
     MemoryDesign,
     OperatorPrice,
+    Program,
     Unit,
 )
 from pqdse.accelerator.block.plan import Block
@@ -58,10 +59,12 @@ def built_operators(design: Design) -> list[Json]:
     return _listed(Counter((cell.origin.group, *_shape(cell)) for cell in cells))
 
 
-def source_operators(code: Code, unroll: Sequence[int], prices: Sequence[OperatorPrice]) -> list[Json]:
+def source_operators(
+    code: Code, program: Program, unroll: Sequence[int], prices: Sequence[OperatorPrice]
+) -> list[Json]:
     """One for each instruction and lane, before a dataflow schedule shares any."""
     counts: Counter[tuple[str, str, int, str]] = Counter()
-    for instruction, price in zip(code.instructions, prices, strict=True):
+    for instruction, price in zip(program.instructions, prices, strict=True):
         loops = code.loops_around(instruction.block)
         if price.unit is not Unit.Wire:
             part = code.loops[loops[-1]].label if loops else code.top.name

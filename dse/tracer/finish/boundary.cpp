@@ -100,6 +100,10 @@ class Boundary {
   }
 
   std::string size_claim(uint32_t array) const {
+    const Array& whole = program_.arrays[array];
+    if (whole.kind == ArrayKind::Local && std::ranges::count(homes_, array, &Home::array) > 1)
+      return "accesses stay within the " + std::to_string(whole.bytes) + " bytes of " + whole.name +
+             " and the locals beside it";
     std::string text;
     for (uint32_t root = 0; root < homes_.size(); root++) {
       const Extent& extent = extents_[root];

@@ -222,7 +222,8 @@ Trace finish_trace(Plan plan, std::vector<RecordedCall> calls, const Sizes& size
   }
   const Groups groups = group_roots(plan, proof, overlaps, extents);
   settle_private_globals(plan, proof, groups);
-  describe_boundary(plan, proof, extents, place_arrays(plan, calls, groups, extents));
+  const std::vector<Home> homes = place_arrays(plan, calls, groups, extents);
+  describe_boundary(plan, proof, extents, pool_locals(plan, calls, extents, homes));
   apply_directives(plan.directives, plan.flatten, plan.program);
   Trace trace{std::move(plan.program), {}, {}};
   for (RecordedCall& call : calls) {

@@ -49,6 +49,10 @@ struct Home {
 std::vector<Home> place_arrays(Plan& plan, std::vector<RecordedCall>& calls, const Groups& groups,
                                const std::vector<Extent>& extents);
 
+// In a kernel with shared callees, merges the arrays of some locals, and rewrites all that names them.
+std::vector<Home> pool_locals(Plan& plan, std::vector<RecordedCall>& calls,
+                              const std::vector<Extent>& extents, std::vector<Home> homes);
+
 // Fills in the windows, assumptions and obstacles.
 void describe_boundary(Plan& plan, const Proof& proof, const std::vector<Extent>& extents,
                        const std::vector<Home>& homes);

@@ -56,6 +56,7 @@ class Describer {
     }
     describe_top();
     describe_roots(kernel_, instructions_, out_);
+    describe_lifetimes(out_);
     for (size_t i = 0; i < analyses.size(); i++) describe_loops(*analyses[i]);
     for (uint32_t id = 0; id < instructions_.size(); id++) {
       describe(*instructions_[id], program_.instructions[id],
@@ -63,7 +64,7 @@ class Describer {
     }
     for (const Instruction& call : program_.instructions) {
       const uint32_t loop = program_.blocks[call.block].loop;
-      if (call.opcode == Opcode::Call && loop != kNone && has_loops(call.callee))
+      if (call.opcode == Opcode::Call && loop != kNone && (flatten_ || has_loops(call.callee)))
         program_.loops[loop].innermost = false;
     }
     return std::move(out_);

@@ -8,8 +8,6 @@
 namespace pqdse::tracer {
 namespace {
 
-constexpr uint64_t kMaxFlattenedInstructions = 2'000'000;
-
 // A struct passed by value is a copy, which costs what any other copy does.
 void copy_structs_passed_by_value(llvm::Function& function) {
   llvm::IRBuilder<> builder(&function.front(), function.front().begin());
@@ -68,12 +66,12 @@ class Extractor {
       function->removeFnAttr(llvm::Attribute::AlwaysInline);
     } else {
       copy_structs_passed_by_value(*function);
-      if (must_inline(original)) inline_everywhere(*function);
+      if (flatten_ || must_inline(original)) inline_everywhere(*function);
+      if (!must_inline(original)) function->addFnAttr(kShareableAttribute);
     }
     active_.push_back(&original);
     refuse_uninitialised_reads(*function);
     expand_indirect_calls(*function);
-    sizes_[function] = function->getInstructionCount();
     for (llvm::CallInst* call : calls_in(*function)) resolve(*call);
     active_.pop_back();
     return function;
@@ -84,7 +82,8 @@ class Extractor {
       return type->isAggregateType() || type->isVectorTy();
     };
     // C++ wraps every element access in a call, and leaves it to the compiler to inline them.
-    return flatten_ || function.getName().starts_with(kLibraryPrefix) || function.hasLinkOnceODRLinkage() ||
+    return function.getName().starts_with(kLibraryPrefix) ||
+           (!flatten_ && function.hasLinkOnceODRLinkage()) ||
            function.hasFnAttribute(llvm::Attribute::AlwaysInline) ||
            llvm::any_of(function.getFunctionType()->subtypes(), is_compound);
   }
@@ -113,20 +112,12 @@ class Extractor {
     call.setCalledFunction(target);
     call.removeFnAttr(llvm::Attribute::NoInline);
     for (unsigned i = 0; i < call.arg_size(); i++) call.removeParamAttr(i, llvm::Attribute::ByVal);
-    if (!target->hasFnAttribute(llvm::Attribute::AlwaysInline) || llvm::is_contained(active_, callee)) return;
-    const uint64_t added = sizes_[target];
-    sizes_[call.getFunction()] += added;
-    if (sizes_[call.getFunction()] > kMaxFlattenedInstructions) {
-      refuse_at(call,
-                "with its calls inlined the kernel has over 2 million instructions. Choose a smaller top.");
-    }
   }
 
   bool flatten_;
   Kernel kernel_;
   std::vector<llvm::Function*> active_;
   std::map<llvm::Function*, llvm::Function*> copies_;
-  std::map<llvm::Function*, uint64_t> sizes_;
 };
 
 }  // namespace

@@ -82,6 +82,7 @@ void make_local(llvm::CallInst& call, uint64_t element_bytes) {
   local->setAlignment(llvm::Align(kBlockAlignment));
   local->setName(call.getName().contains('.') ? source_name(call).substr(0, source_name(call).find('[')) + "."
                                               : "heap.");
+  if (local->isStaticAlloca()) builder.CreateLifetimeStart(local);
   if (zeroed) builder.CreateMemSet(local, builder.getInt8(0), bytes, {});
   call.replaceAllUsesWith(local);
   call.eraseFromParent();
@@ -93,10 +94,10 @@ bool is_heap_function(const llvm::Function& function) {
   return function.isDeclaration() && (allocates(function.getName()) || frees(function.getName()));
 }
 
-void remove_heap(llvm::Function& top) {
-  const llvm::DominatorTree dominators(top);
+void remove_heap(llvm::Function& function) {
+  const llvm::DominatorTree dominators(function);
   const llvm::LoopInfo loops(dominators);
-  for (llvm::CallInst* call : calls_in(top)) {
+  for (llvm::CallInst* call : calls_in(function)) {
     const std::string name = call->getCalledFunction()->getName().str();
     if (!allocates(name)) continue;
     const BlockUse use = survey_uses(*call, loops);
@@ -112,10 +113,12 @@ void remove_heap(llvm::Function& top) {
       make_local(*call, use.widest_access);
     }
   }
-  for (llvm::CallInst* call : calls_in(top)) {
+  for (llvm::CallInst* call : calls_in(function)) {
     const std::string name = call->getCalledFunction()->getName().str();
     if (!frees(name)) continue;
     if (is_local_memory(call->getArgOperand(0))) {
+      auto* local = llvm::dyn_cast<llvm::AllocaInst>(call->getArgOperand(0));
+      if (local && local->isStaticAlloca()) llvm::IRBuilder<>(call).CreateLifetimeEnd(local);
       call->eraseFromParent();
     } else {
       leave_out(*call, name,

@@ -19,7 +19,7 @@ struct Options {
   llvm::cl::opt<std::string> top{"top", llvm::cl::Required, llvm::cl::desc("the function to trace")};
   llvm::cl::opt<std::string> program{"program", llvm::cl::Required, llvm::cl::desc("the bitcode to write")};
   llvm::cl::opt<std::string> trace{"trace", llvm::cl::Required, llvm::cl::desc("the trace to write")};
-  llvm::cl::opt<bool> flatten{"flatten", llvm::cl::desc("inline every callee")};
+  llvm::cl::opt<bool> flatten{"flatten", llvm::cl::desc("inline the callees that are not worth sharing")};
   llvm::cl::opt<bool> values{"values", llvm::cl::desc("record what each access moves")};
   llvm::cl::list<std::string> sizes{"size", llvm::cl::desc("NAME=BYTES, as the user gives it")};
   llvm::cl::list<std::string> lengths{"length", llvm::cl::desc("POSITION=ELEMENTS of an array parameter")};
@@ -56,11 +56,13 @@ Plan write_program(const Options& options) {
   if (options.flatten) {
     expand_pointer_tables(*kernel.function);
     derive_parameters(kernel);
+    mark_lifetimes(*kernel.function);
   }
   for (llvm::Function* function : kernel_functions(*kernel.function)) lower_memory(*function);
   if (options.flatten) move_words(kernel, labels);
   for (llvm::Function* function : kernel_functions(*kernel.function)) lower_operations(*function);
   run_passes(*module, "function(loop-simplify)");
+  if (options.flatten) end_blocks_at_calls(*kernel.function);
   Description description = describe(kernel, labels, options.flatten);
   Function& top = description.plan.program.functions[0];
   top.symbol = originals[0]->getName().split('.').first;

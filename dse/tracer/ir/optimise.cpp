@@ -26,9 +26,11 @@ constexpr const char* kLikeAladdinRest =
     "COMBINE,"
     "loop-mssa(licm),simplifycfg)";
 
+constexpr const char* kPrepare = "function(lower-expect,lower-atomic,simplifycfg,sroa,early-cse)";
+
 // Nothing that copies or widens code, since that is more hardware, and everything that shares it.
 constexpr const char* kForHardware =
-    "function(lower-expect,lower-atomic,simplifycfg,sroa,early-cse),always-inline,"
+    "always-inline,"
     "function(sroa,lower-constant-intrinsics,early-cse<memssa>,correlated-propagation,simplifycfg,COMBINE,"
     "simplifycfg,sroa,reassociate,loop-mssa(loop-rotate,licm),simplifycfg,COMBINE,loop(indvars,loop-deletion)"
     ","
@@ -82,7 +84,7 @@ void give_storage(llvm::Function& top) {
       recursive = true;
     }
   }
-  remove_heap(top);
+  for (llvm::Function* function : kernel_functions(top)) remove_heap(*function);
 }
 
 // The C interface spares the build LLVM's heaviest header.
@@ -121,7 +123,14 @@ void optimise(const Kernel& kernel, const LabelsByLine& labels, bool flatten) {
     set_option("disable-lftr", "true");
     set_option("indvars-widen-indvars", "false");
   }
+  if (flatten) run_passes(module, kPrepare);
+  const bool shares = flatten && choose_shared_callees(kernel);
+  refuse_too_much_inlining(top);
   if (kernel.is_dynamic) give_storage(top);
+  if (shares) {
+    run_passes(module, kGather);
+    learn_from_call_sites(top);
+  }
   if (flatten) {
     run_passes(module, kForHardware);
     keep_in_registers(kernel, labels);

@@ -18,6 +18,8 @@ inline constexpr llvm::StringLiteral kExpressionAttribute = "pqdse-expression";
 // On a global: its name in its own file, and that nothing but the kernel uses it.
 inline constexpr llvm::StringLiteral kSymbolAttribute = "pqdse-symbol";
 inline constexpr llvm::StringLiteral kPrivateAttribute = "pqdse-private";
+// On a function that need not be inlined.
+inline constexpr llvm::StringLiteral kShareableAttribute = "pqdse-shareable";
 // Metadata on a local that has one element for each level of a recursion.
 inline constexpr llvm::StringLiteral kFramesMark = "pqdse.frames";
 inline constexpr llvm::StringLiteral kIndependentSuffix = "_independent";

@@ -91,9 +91,14 @@ void optimise(const Kernel& kernel, const LabelsByLine& labels, bool flatten);
 // For `optimise`. It unrolls short loops so that small local arrays become values.
 void keep_in_registers(const Kernel& kernel, const LabelsByLine& labels);
 
+// For `optimise`. The first leaves some callees as functions, and says if there are any.
+bool choose_shared_callees(const Kernel& kernel);
+void refuse_too_much_inlining(llvm::Function& top);
+void learn_from_call_sites(llvm::Function& top);
+
 // For `optimise`, once calls are inlined. They give stack frames and heap blocks arrays of their own.
 void remove_recursion(llvm::Function& function);
-void remove_heap(llvm::Function& top);
+void remove_heap(llvm::Function& function);
 
 // For `optimise`. They keep the operators that the user wrote where LLVM would choose a processor's.
 void hide_mask_idioms(llvm::Function& function);
@@ -104,12 +109,18 @@ void undo_hoisted_arithmetic(llvm::Function& function);
 void derive_parameters(Kernel& kernel);
 void expand_pointer_tables(llvm::Function& function);
 
+// Notes which locals are never alive together, for `describe_lifetimes`.
+void mark_lifetimes(llvm::Function& top);
+
 // Both leave only what an Opcode can express.
 void lower_memory(llvm::Function& function);
 void lower_operations(llvm::Function& function);
 
 // Between the two. It turns loops and runs of byte accesses into accesses of words.
 void move_words(const Kernel& kernel, const LabelsByLine& labels);
+
+// Leaves one return in each callee, only a jump after each call, and a copy of its result after that.
+void end_blocks_at_calls(llvm::Function& top);
 
 // Empty for what is no operation of the hardware: assumptions, refusals, and the ways that a program gives
 // up.
@@ -128,6 +139,8 @@ Description describe(const Kernel& kernel, const LabelsByLine& labels, bool flat
 // For `describe`. It finds the roots, among these instructions.
 void describe_roots(const Kernel& kernel, const std::vector<llvm::Instruction*>& instructions,
                     Description& out);
+
+void describe_lifetimes(Description& out);
 
 // Makes the kernel send its events, and adds the probes that read them.
 void instrument(Description& description);

@@ -35,6 +35,6 @@ struct Proof {
 Proof prove(Plan& plan, const std::vector<uint32_t>& groups, uint64_t effort);
 
 // For `prove`. It finds more independent loops, and fewer conflicts.
-void prove_by_strides(Program& program, Proof& proof);
+void prove_by_strides(Plan& plan, Proof& proof);
 
 }  // namespace pqdse::tracer

@@ -309,7 +309,7 @@ Proof nothing_proved(Plan& plan) {
 Proof prove(Plan& plan, const std::vector<uint32_t>& groups, uint64_t effort) {
   std::optional<Proof> proof = Prover(plan, groups, effort).run();
   if (!proof) return nothing_proved(plan);
-  prove_by_strides(plan.program, *proof);
+  prove_by_strides(plan, *proof);
   return std::move(*proof);
 }
 

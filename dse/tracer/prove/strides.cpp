@@ -40,7 +40,7 @@ class Strides {
 
   void prove() {
     for (uint32_t id = 0; id < program_.loops.size(); id++) {
-      if (program_.loops[id].proved_independent) continue;
+      if (program_.loops[id].proved_independent || has_call(id)) continue;
       program_.loops[id].proved_independent =
           std::ranges::all_of(accesses_, [&](std::vector<uint32_t> accesses) {
             std::erase_if(accesses, [&](uint32_t access) { return !contains(id, loop_of(access)); });
@@ -49,7 +49,8 @@ class Strides {
             });
           });
     }
-    for (uint32_t a = 0; a < accesses_.size(); a++) {
+    // The order of two accesses is plain only inside one function.
+    for (uint32_t a = 0; a < accesses_.size() && program_.functions.size() == 1; a++) {
       std::erase_if(proof_.roots[a].conflicts,
                     [&](uint32_t b) { return never_follows(a, b) && never_follows(b, a); });
     }
@@ -63,6 +64,12 @@ class Strides {
   bool contains(uint32_t outer, uint32_t loop) const {
     while (loop != outer && loop != kNone) loop = program_.loops[loop].parent;
     return loop == outer;
+  }
+
+  bool has_call(uint32_t loop) const {
+    return std::ranges::any_of(program_.instructions, [&](const Instruction& each) {
+      return each.opcode == Opcode::Call && contains(loop, program_.blocks[each.block].loop);
+    });
   }
 
   bool for_all_pairs(std::vector<uint32_t> stores, const std::vector<uint32_t>& others, auto holds) const {
@@ -97,7 +104,9 @@ class Strides {
   Linear linear(const Operand& operand) {
     if (operand.kind == OperandKind::Instruction) return linear(operand.index);
     if (operand.kind != OperandKind::Argument) return {{}, static_cast<uint32_t>(operand.constant)};
-    if (program_.functions[0].parameters[operand.index].array != kNone) return {};
+    // A callee's pointer may be anywhere in its root. Among several functions, the top's is taken to be too.
+    if (program_.functions.size() == 1 && program_.functions[0].parameters[operand.index].array != kNone)
+      return {};
     return {{{{Term::Argument, operand.index}, 1}}};
   }
 
@@ -227,8 +236,9 @@ class Strides {
 
 }  // namespace
 
-void prove_by_strides(Program& program, Proof& proof) {
-  if (program.functions.size() == 1 && proof.lost.empty()) Strides(program, proof).prove();
+void prove_by_strides(Plan& plan, Proof& proof) {
+  if ((plan.flatten || plan.program.functions.size() == 1) && proof.lost.empty())
+    Strides(plan.program, proof).prove();
 }
 
 }  // namespace pqdse::tracer

@@ -29,6 +29,7 @@ struct Root {
   bool shrinks = false;     // a stack of frames, which needs only the depth that is proved
   bool is_private = false;  // a global that nothing but the kernel uses; `contents` has its initial value
   uint64_t source = 0;      // its bit in Instruction::sources
+  std::set<uint32_t> never_with = {};  // a local: the others that are never alive while it is
 };
 
 // A step of the replay. A slot holds the region of one pointer value; slot r starts as that of root r.

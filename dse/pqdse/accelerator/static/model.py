@@ -70,7 +70,7 @@ class _Summary(NamedTuple):
 
 
 class StaticModel(TracedModel):
-    """Its trace has the callees inlined."""
+    """Its trace keeps only the callees that are built once for all their calls."""
 
     title = "the static schedule"
     parameters = ALADDIN_PARAMETERS | {"operators", "fault_detection", "zeroisation", *SHARED_PARAMETERS}
