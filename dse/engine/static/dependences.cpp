@@ -45,6 +45,8 @@ class GraphBuilder {
     graph.leaving = drivers(predicates);
     graph.again = drivers({body.again().value_or(0)});
     for (Operation& operation : graph.operations) describe(graph, operation);
+    for (const Request& request : body.requests)
+      graph.strides.push_back(stride_of(graph, request.address, steps));
     for (uint32_t group = 0; group < graph.by_array.size(); ++group) {
       const std::vector<uint32_t>& requests = graph.by_array[group];
       const auto is_store = [&](uint32_t at) { return body.requests[at].store; };

@@ -48,6 +48,8 @@ struct RegionGraph {
   std::vector<std::vector<uint32_t>> by_array = {};  // the requests to each array that has any
   std::vector<Precedence> carried = {};
   std::vector<Claim> claims = {};
+  std::vector<std::optional<uint64_t>> strides =
+      {};                                  // like Body::requests: bytes a pass, if that is a constant
   std::vector<uint32_t> kind_counts = {};  // the operations of each kind of large operator
 };
 

@@ -1,5 +1,7 @@
 #include "engine/static/schedule.hpp"
 
+#include "engine/static/bank_forecast.hpp"
+
 namespace pqdse::compiler {
 namespace {
 
@@ -63,7 +65,8 @@ class Scheduler {
         ready_(operations_.size()),
         taken_(requests_.empty() ? 0 : pools_.size()),
         operators_(operators),
-        busy_(operators ? graph.kind_counts.size() : 0) {
+        busy_(operators ? graph.kind_counts.size() : 0),
+        forecast_(graph, memories) {
     for (const Request& request : requests_) pool_of_.push_back(pools.number_of(request));
   }
 
@@ -71,10 +74,10 @@ class Scheduler {
     const bool overlaps = pipelining && graph_.body.again();
     const int32_t fewest = std::max(cycles_for_ports(), turns_at_operators(graph_, operators_));
     Placement best, tried;
-    attempt(kNoOverlap, {}, best);
+    attempt_quietly(kNoOverlap, best);
     int32_t interval = kNoOverlap;
     for (int32_t low = fewest, high = overlaps ? best.length : 0, trial = low; low < high;) {
-      if ((trial == 1 && attempt_abreast(tried)) || attempt(trial, {}, tried)) {
+      if (attempt_quietly(trial, tried)) {
         std::swap(best, tried);
         interval = high = trial;
       } else {
@@ -131,6 +134,7 @@ class Scheduler {
     std::vector<int32_t>& times = placement.times;
     for (Reservations& each : taken_) each.clear();
     for (Reservations& each : busy_) each.clear();
+    forecast_.clear();
     for (uint32_t at = 0; at < operations_.size(); ++at) {
       const Operation& operation = operations_[at];
       if (operation.is_variable) {
@@ -149,6 +153,7 @@ class Scheduler {
         for (const uint32_t before : has_cache_ ? operation.follows_if_cached : Operations())
           cycle = std::max(cycle, times[before] + !requests_[operations_[before].request].store);
         if (operation.last_volatile != kNone) cycle = std::max(cycle, times[operation.last_volatile] + 1);
+        if (forecasts_) cycle = forecast_.place(operation.request, cycle, interval);
         const uint32_t pool = pool_of_[operation.request];
         times[at] = taken_[pool].reserve(cycle, interval, pools_[pool].ports);
         ready_[at] = {times[at] + memories_[request.array].latency,
@@ -171,26 +176,18 @@ class Scheduler {
     for (const std::vector<uint32_t>& alike : groups) {
       if (alike.size() > 1) wishes.push_back({alike, alike, 0, 0});
     }
-    stagger_streams(wishes);
     return !wishes.empty() && attempt(1, wishes, placement);
   }
 
-  // Arrays that are walked in step meet in the same bank of the SRAM, unless each is a word behind the last.
-  void stagger_streams(std::vector<Precedence>& wishes) const {
-    const Operations operations = graph_.of_request;
-    const auto bytes_of = [&](size_t at) -> int32_t {
-      return memories_[requests_[at].array].in_sram() ? requests_[at].cell->operands[Request::kIndex].size()
-                                                      : 0;
-    };
-    for (size_t later = 0; later < requests_.size(); ++later) {
-      const int32_t bytes = bytes_of(later), word = SramDesign::kWordBytes;
-      for (size_t earlier = bytes ? later : 0; earlier-- > 0;) {
-        if (bytes_of(earlier) != bytes) continue;
-        wishes.push_back(
-            {operations.slice(earlier, 1), operations.slice(later, 1), 0, (word + bytes - 1) / bytes});
-        break;
-      }
+  // A conflict in the SRAM costs a cycle too, but only if it is forecast rightly, so the interval comes
+  // first.
+  bool attempt_quietly(int32_t interval, Placement& placement) {
+    for (const bool forecasts : {true, false}) {
+      if (forecasts && forecast_.empty()) continue;
+      forecasts_ = forecasts;
+      if ((interval == 1 && attempt_abreast(placement)) || attempt(interval, {}, placement)) return true;
     }
+    return false;
   }
 
   // Hold back whatever would run ahead of the pass before, until nothing does.
@@ -286,6 +283,8 @@ class Scheduler {
   std::vector<Reservations> taken_;  // by pool
   uint32_t operators_;
   std::vector<Reservations> busy_;  // by kind of operator
+  BankForecast forecast_;
+  bool forecasts_ = false;
 };
 
 }  // namespace
