@@ -25,10 +25,31 @@ def test_the_default_schedule_is_the_one_that_can_be_built(tmp_path, trace, caps
     assert "halve cannot be built" in capsys.readouterr().err
 
 
+@pytest.mark.parametrize(
+    ("point", "options", "memory"),
+    [
+        ({}, {}, "dma"),
+        ({}, {"soc": "ibex"}, "shared"),
+        ({"shared_ports": 2}, {}, "shared"),
+        ({"cache_ports": 2}, {"soc": "ibex"}, "cache"),
+        ({"memory.out": "cache"}, {"soc": "ibex"}, "cache"),
+        ({"schedule": "dataflow"}, {"soc": "ibex"}, "cache"),
+        ({"schedule": "static"}, {"technology": "aladdin-40nm"}, "cache"),
+    ],
+)
+def test_the_default_memory_is_the_socs_own_unless_another_is_implied(point, options, memory):
+    (row,) = pqdse.evaluate("mlkem_uniform", [point], **options).to_dict("records")
+    assert row["memory"] == memory
+    assert all(row[name] == value for name, value in point.items())
+
+
 def test_a_run_records_its_default_and_ids_keep_their_meaning(tmp_path):
     run = pqdse.run({"kernels": ["mlkem_noise"]}, tmp_path, report=False)
-    assert run.manifest["study"]["kernels"]["mlkem_noise"]["space"] == [{"schedule": ["static"]}]
-    assert list(run.points["point_id"]) == [point_id("mlkem_noise", make_point({"schedule": "static"}))]
+    assert run.manifest["study"]["kernels"]["mlkem_noise"]["space"] == [
+        {"schedule": ["static"], "memory": ["dma"]}
+    ]
+    recorded = make_point({"schedule": "static", "memory": "dma"})
+    assert list(run.points["point_id"]) == [point_id("mlkem_noise", recorded)]
     assert point_id("keccak", make_point({"schedule": "dataflow"})) == "ab1110cd2246ccc2"
     gates = run.points["area_kge"].item()
     assert len(pqdse.pick(run, max_area=f"{gates * 1.01}kGE")) == 3

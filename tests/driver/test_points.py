@@ -38,7 +38,7 @@ def test_sizes_have_many_spellings(written):
         ({"unroll": "1e999"}, "a whole number"),
         ({"clock_ns": "2,5"}, "decimal point"),
         ({"pipelining": 2}, "true or false"),
-        ({"memory": "dram"}, "cache, scratchpad or dma"),
+        ({"memory": "dram"}, "cache, scratchpad, dma or shared"),
         ({"clock_ns.loop": 2}, "cannot be set for one loop"),
         ({"cache_size": 512, "cache_assoc": 16}, "512 bytes cannot have 16 ways"),
     ],
@@ -73,7 +73,7 @@ def test_a_design_has_one_id():
     ],
 )
 def test_files_as_people_save_them(tmp_path, content):
-    assert points_in(tmp_path, content) == [point | {"schedule": None} for point in CLEAN]
+    assert points_in(tmp_path, content) == [point | {"schedule": None, "memory": None} for point in CLEAN]
 
 
 @pytest.mark.parametrize(

@@ -94,7 +94,7 @@ class Workshop:
         model = open_embedded(kernel, self._technology, self._soc, ["static"])
         axes = own_axes(model.trace, make_point(self._smallest))
         given = {name: values[0] for name, values in axes.items()} | self._smallest
-        point = make_point(KernelDefaults(trial.name, model, self._technology).beside(given) | given)
+        point = KernelDefaults(trial.name, model, self._technology, self._soc).point(given)
         model.check(point)
         (row,) = model.evaluate([point])
         if row["status"] != "simulated":

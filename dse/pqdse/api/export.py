@@ -130,6 +130,6 @@ def export_point(
     model, static = _open(
         resolve_kernel(files, top, cflags, args, secrets=secrets, sizes=sizes), technology, soc
     )
-    chosen = make_point(KernelDefaults(static.kernel.name, model, static.technology).beside(given) | given)
+    chosen = KernelDefaults(static.kernel.name, model, static.technology, static.soc).point(given)
     checks = _checks(Trial(calls, seed), liberty, dont_use) if verify or liberty else None
     return write_export(Subject(model, static, chosen), Path(out), rtl=rtl, checks=checks)

@@ -35,6 +35,11 @@ _BANKS = """\
   bank_map: [cyclic, xor]
   scratchpad_ports: [1, 2]
 """
+_SHARED = """\
+  memory: shared  # it works in place, in the host's SRAM
+  shared_ports: [1, 2, 4]
+  shared_width: [4, 8, 16]
+"""
 _CACHE = """\
   cache_ports: [1, 2, 4]
   cache_size: [1kB, 2kB, 4kB, 8kB]
@@ -83,23 +88,27 @@ def init(
     prices = load_technology(technology)
     model = open_model(BACKENDS[0], kernel, prices, soc, schedules=possible_schedules(prices))
     program = model.trace.program
-    longest = Simulator(model.trace, prices.native_assumptions(), load_soc(soc).native()).longest_trips
+    schedule = KernelDefaults(kernel.name, model, prices, system := load_soc(soc)).schedule
+    shares = schedule == "static" and system.offload.memory == "shared"
+    memory = _SHARED if shares else _BANKS if kernel.top else _CACHE
+    longest = Simulator(model.trace, prices.native_assumptions(), system.native()).longest_trips
     loops = list(zip(program.loops, longest, strict=True))
     most = min(MAX_LANES, max((trips for loop, trips in loops if loop.innermost), default=1))
+    by_array = "memory.{}: [shared, dma]" if shares else "banks.{}: [1, 2]"
     narrowed = [
         *(
             f"unroll.{loop.label}: [1, 2]  # line {loop.line}, up to {trips} iterations"
             for loop, trips in loops
         ),
-        *(f"banks.{array.name}: [1, 2]  # {array.bytes} bytes" for array in program.arrays),
+        *(f"{by_array.format(array.name)}  # {array.bytes} bytes" for array in program.arrays),
     ]
     text = _TEMPLATE.format(
         file=path.name,
         name=kernel.name if kernel.name.isidentifier() else _yaml(kernel.name),
         technology=technology,
         soc=soc if soc.isidentifier() or not Path(soc).exists() else _yaml(os.path.relpath(soc, path.parent)),
-        schedule=KernelDefaults(kernel.name, model, prices).schedule,
-        memory=_BANKS if kernel.top else _CACHE,
+        schedule=schedule,
+        memory=memory,
         entry=_entry(kernel, bundled, path.resolve().parent),
         lanes=sorted({min(1 << power, max(most, 1)) for power in range(MAX_LANES.bit_length())}),
         narrowed="".join(

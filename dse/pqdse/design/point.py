@@ -21,6 +21,8 @@ Point = Mapping[str, Value]
 """Every parameter, validated and with defaults filled in. None leaves it to the SoC preset."""
 
 DEFAULTS: Point = {name: parameter.default for name, parameter in PARAMETERS.items()}
+# Of a point whose kernel and SoC are not known yet. KernelDefaults gives these two.
+OPEN: Point = {**DEFAULTS, "schedule": None, "memory": None}
 _CACHE_DEFAULTS = {name: parameter.default for name, parameter in PARAMETERS.items() if parameter.needs_cache}
 _SHARED_DEFAULTS = {name: DEFAULTS[name] for name in SHARED_PARAMETERS}
 _DEFAULT_SETTINGS = frozenset(DEFAULTS.items())
@@ -52,9 +54,10 @@ def check_cache_shape(size: int, assoc: int, line: int) -> None:
 
 def settle(point: Row) -> Row:
     """Check parsed values against each other. A design without a cache, or the SRAM, has one spelling."""
-    if not shares_sram(point):
+    is_open = point["memory"] is None
+    if not (is_open or shares_sram(point)):
         point.update(_SHARED_DEFAULTS)
-    if has_cache(point):
+    if is_open or has_cache(point):
         shape = point["cache_size"], point["cache_assoc"], point["cache_line"]
         check_cache_shape(*cast("tuple[int, int, int]", shape))
     else:
@@ -62,9 +65,9 @@ def settle(point: Row) -> Row:
     return point
 
 
-def make_point(settings: Mapping[str, object]) -> Point:
+def make_point(settings: Mapping[str, object], defaults: Point = DEFAULTS) -> Point:
     """Validate settings and fill in the defaults. A blank value means the default."""
-    point: Row = dict(DEFAULTS)
+    point: Row = dict(defaults)
     for written_name, written in settings.items():
         name = tidy_name(written_name)
         parameter_of(name)
@@ -73,9 +76,9 @@ def make_point(settings: Mapping[str, object]) -> Point:
     return settle(point)
 
 
-def point_of_row(row: Mapping[str, object]) -> Point:
+def point_of_row(row: Mapping[str, object], defaults: Point = DEFAULTS) -> Point:
     """The point that a row of a results table describes."""
-    return make_point({name: value for name, value in row.items() if is_parameter(name)})
+    return make_point({name: value for name, value in row.items() if is_parameter(name)}, defaults)
 
 
 def shown(point: Point) -> Point:

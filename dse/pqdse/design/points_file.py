@@ -11,7 +11,7 @@ from pqdse.base.errors import InputError
 from pqdse.base.messages import tell
 from pqdse.base.text import MB, read_text
 from pqdse.design.parameters import PARAMETERS, Value, is_parameter, parameter_of, parse_value, tidy_name
-from pqdse.design.point import DEFAULTS, Point, is_blank, make_point, point_of_row, settle
+from pqdse.design.point import OPEN, Point, is_blank, make_point, point_of_row, settle
 from pqdse.design.result import RESULT_COLUMNS, Row
 
 MAX_BYTES = 256 * MB
@@ -27,7 +27,7 @@ class Listed(NamedTuple):
     points: list[Point]
     path: Path | None = None
     lines: Sequence[int] = ()
-    given: Collection[str] = ()  # the parameters that the user named. A schedule that none gave is None
+    given: Collection[str] = ()  # the parameters that the user named. The rest of a point is as in OPEN
     labels: Mapping[
         tuple[str, str], int
     ] = {}  # each kernel and technology named, and the first point to do so
@@ -95,8 +95,7 @@ def read_points(path: Path, settings: dict[str, str] | None = None) -> Listed:
     header_line, delimiter = find_header(text[:MB], lambda cell: is_parameter(tidy_name(cell)))
     records = read_records(text, delimiter)
     base: Row = {
-        **DEFAULTS,
-        "schedule": None,
+        **OPEN,
         **{name: parse_value(name, value) for name, value in (settings or {}).items()},
     }
     points: list[Point] = []
@@ -149,10 +148,10 @@ def points_of_records(records: Iterable[Mapping[str, object]]) -> Listed:
     given: set[str] = set()
     labels: dict[tuple[str, str], int] = {}
     for record in records:
-        point = point_of_row(record) if "status" in record else make_point(record)
+        point = point_of_row(record, OPEN) if "status" in record else make_point(record, OPEN)
         written = {tidy_name(name): value for name, value in record.items() if not is_blank(value)}
         for name in written.keys() & _CHECKED_LABELS:
             labels.setdefault((name, str(written[name])), len(points))
-        points.append(point if "schedule" in written else {**point, "schedule": None})
+        points.append(point)
         given |= written.keys()
     return Listed(points, given=given, labels=labels)

@@ -1,7 +1,7 @@
 """A design space: a union of grids whose points are numbered, so that it never has to be listed."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import accumulate
 from math import prod
 from typing import cast
@@ -64,8 +64,8 @@ class Space:
         *self.starts, self.size = accumulate((grid.size for grid in self.grids), initial=0)
         self.parameters = parameter_columns(name for grid in self.grids for name in grid.axes)
 
-    def completed(self, defaults: Callable[[Collection[str]], Mapping[str, Value]]) -> "Space":
-        """With more settings in each grid. `defaults` is told the parameters that the grid has."""
+    def completed(self, defaults: Callable[[Axes], Mapping[str, Value]]) -> "Space":
+        """With more settings in each grid. `defaults` is told the axes that the grid has."""
         return Space(
             [
                 {**{name: [value] for name, value in defaults(each.axes).items()}, **each.axes}

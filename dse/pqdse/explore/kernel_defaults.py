@@ -1,17 +1,23 @@
-"""The settings that a point leaves open and that depend on its kernel: the schedule, and the pragmas'."""
+"""The settings that a point leaves to its kernel and its SoC: the schedule, the memory, and the pragmas'."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from functools import cached_property
 
 from pqdse.base.errors import InputError
 from pqdse.base.messages import tell
 from pqdse.design.model import Model
-from pqdse.design.parameters import PARAMETERS, Value, parse_value
-from pqdse.design.point import make_point
+from pqdse.design.parameters import PARAMETERS, SHARED_PARAMETERS, Value, parse_value
+from pqdse.design.point import Point, is_blank, make_point
+from pqdse.soc.preset import Soc
 from pqdse.technology import Technology
 
 # If this has no static design, the kernel is to blame and not the point.
 _MODEST = {"schedule": "static", "memory": "scratchpad", "clock_ns": PARAMETERS["clock_ns"].maximum}
+# Whoever sets one of these means that kind of memory.
+_IMPLIED = {
+    "cache": {"tlb_entries", *(name for name, each in PARAMETERS.items() if each.needs_cache)},
+    "shared": set(SHARED_PARAMETERS),
+}
 
 
 def possible_schedules(technology: Technology) -> tuple[str, ...]:
@@ -20,8 +26,8 @@ def possible_schedules(technology: Technology) -> tuple[str, ...]:
 
 
 class KernelDefaults:
-    def __init__(self, name: str, model: Model, technology: Technology) -> None:
-        self._name, self._model, self._technology = name, model, technology
+    def __init__(self, name: str, model: Model, technology: Technology, soc: Soc) -> None:
+        self._name, self._model, self._technology, self._soc = name, model, technology, soc
 
     @cached_property
     def schedule(self) -> str:
@@ -44,6 +50,26 @@ class KernelDefaults:
             if each.name not in given and each.name.partition(".")[0] not in given
         }
 
-    def beside(self, given: Collection[str]) -> dict[str, Value]:
-        """All that is left open by settings of these names."""
-        return self.pragmas(given) | ({} if "schedule" in given else {"schedule": self.schedule})
+    def memory(
+        self, schedules: Collection[Value], given: Collection[str], of_arrays: Collection[Value]
+    ) -> Value:
+        """The SoC's own kind, which is delivered. Aladdin's template has a cache, and so has what it is
+        compared with. `of_arrays` are the kinds that are set for single arrays."""
+        if "dataflow" in schedules:
+            return "cache"
+        for kind, names in _IMPLIED.items():
+            if kind in of_arrays or not names.isdisjoint(given):
+                return kind
+        return "cache" if self._technology.keeps_calls else self._soc.offload.memory
+
+    def beside(self, given: Mapping[str, Collection[Value]]) -> dict[str, Value]:
+        """All that is left open by these settings, each with the values that it takes."""
+        found = self.pragmas(given) | ({} if "schedule" in given else {"schedule": self.schedule})
+        if "memory" not in given:
+            of_arrays = [kind for name in given if name.startswith("memory.") for kind in given[name]]
+            found["memory"] = self.memory(given.get("schedule") or [self.schedule], given, of_arrays)
+        return found
+
+    def point(self, given: Mapping[str, object]) -> Point:
+        axes = {name: [parse_value(name, value)] for name, value in given.items() if not is_blank(value)}
+        return make_point({**given, **self.beside(axes)})

@@ -1,17 +1,19 @@
 """Simulating the points that a user lists, with nothing stored."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 
 from pqdse.base.errors import InputError
 from pqdse.design.batching import Cells, check_points, evaluate_points
 from pqdse.design.parameters import Value
-from pqdse.design.point import Point, parameter_columns, shown
+from pqdse.design.point import Point, parameter_columns, settle, shown
 from pqdse.design.points_file import Listed
 from pqdse.design.result import LABEL_COLUMNS, RESULT_COLUMNS
 from pqdse.explore.kernel_defaults import KernelDefaults, possible_schedules
 from pqdse.explore.models import open_model
 from pqdse.program.kernel import Kernel
+from pqdse.soc.preset import load_soc
 from pqdse.technology import default_technology, load_technology
 
 
@@ -33,12 +35,8 @@ def evaluate_listed(
     schedules = {point["schedule"] for point in listed.points}
     wanted = schedules | set(possible_schedules(prices) if None in schedules or not schedules else ())
     model = open_model(backend, kernel, prices, soc, gem5_aladdin, wanted)
-    defaults = KernelDefaults(kernel.name, model, prices)
-    if (pragmas := defaults.pragmas(listed.given)) or None in schedules:
-        points: list[Point] = [
-            {**each, **pragmas, "schedule": each["schedule"] or defaults.schedule} for each in listed.points
-        ]
-        listed = listed._replace(points=points)
+    defaults = KernelDefaults(kernel.name, model, prices, load_soc(soc))
+    listed = listed._replace(points=_completed(listed, defaults))
     check_points(model, listed)
     rows = evaluate_points(model, listed.points, jobs)
     labels = kernel.name, backend, prices.name
@@ -49,6 +47,23 @@ def evaluate_listed(
         for point, row in zip(listed.points, rows, strict=True)
     )
     return [*LABEL_COLUMNS, *parameters, *RESULT_COLUMNS], cells, rows
+
+
+def _completed(listed: Listed, defaults: KernelDefaults) -> list[Point]:
+    pragmas, arrays = (
+        defaults.pragmas(listed.given),
+        [name for name in listed.given if name.startswith("memory.")],
+    )
+    memory = cache(lambda schedule, of_arrays: defaults.memory([schedule], listed.given, of_arrays))
+
+    def completed(point: Point) -> Point:
+        if not pragmas and point["schedule"] and point["memory"]:
+            return point
+        schedule = point["schedule"] or defaults.schedule
+        kind = point["memory"] or memory(schedule, tuple(map(point.get, arrays)))
+        return settle({**point, **pragmas, "schedule": schedule, "memory": kind})
+
+    return list(map(completed, listed.points))
 
 
 def _check_labels(listed: Listed, commanded: Mapping[str, Sequence[str]]) -> None:

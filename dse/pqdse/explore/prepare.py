@@ -86,10 +86,10 @@ def _subjects(
         open_model, study.backend, technology=technology, soc=study.soc, gem5_aladdin=gem5_aladdin
     )
     system = _system(study, jobs)
-    subjects = {}
+    subjects, soc = {}, load_soc(study.soc)
     for name, kernel in study.kernels.items():
         attached = system.attach(name, opener) if system else AttachedEvaluator(name, opener(kernel), {})
-        space = study.spaces[name].completed(KernelDefaults(name, attached.model, technology).beside)
+        space = study.spaces[name].completed(KernelDefaults(name, attached.model, technology, soc).beside)
         subjects[name] = Subject(
             name,
             study.backend,
