@@ -12,7 +12,7 @@ namespace {
 // Sizes are in adders, roughly.
 constexpr double kLoopSize = 6;  // a counter, its test and a controller's stages
 constexpr double kCallSize = 3;
-constexpr double kLeastSaving = 16;
+constexpr double kLeastSizeSaved = 16;
 // A call drains the pipeline round it, and keeps its arrays out of registers. So the callee must do this many
 // operations, or else its copies must add up to as many.
 constexpr double kLeastWork = 1024;
@@ -51,7 +51,7 @@ class CalleeChooser {
       measure(*function, callee);
       const double saving = (callee.copies - 1) * callee.size - (callee.copies + 1) * call_size(*function);
       callee.shared =
-          can_share(*function) && saving >= kLeastSaving && std::max(callee.work, saving) >= kLeastWork;
+          can_share(*function) && saving >= kLeastSizeSaved && std::max(callee.work, saving) >= kLeastWork;
       if (callee.shared) function->removeFnAttr(llvm::Attribute::AlwaysInline);
       any |= callee.shared;
     }
