@@ -39,7 +39,7 @@ class Leaks:
             program.arrays,
             program.functions[0].parameters,
         )
-        named, positions = _resolve(kernel, program)
+        named, positions = resolve_secrets(kernel, program)
         self._times.update(
             {
                 (each.instruction, each.array): each.times
@@ -119,7 +119,7 @@ def _with_line(
     return start
 
 
-def _resolve(kernel: Kernel, program: _engine.Program) -> tuple[list[int], list[int]]:
+def resolve_secrets(kernel: Kernel, program: _engine.Program) -> tuple[list[int], list[int]]:
     """The arrays and the scalar parameters that the secrets name."""
     top, all_arrays = program.functions[0], program.arrays
     arrays = {each.name: number for number, each in enumerate(all_arrays) if each.kind != ArrayKind.Local}

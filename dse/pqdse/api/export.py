@@ -44,6 +44,14 @@ def _checks(trial: Trial, liberty: LibertyPaths | None, dont_use: Sequence[str])
     return Checks(trial, Library(liberty, dont_use) if liberty else None)
 
 
+def _streams(interface: str, streams: Mapping[str, str] | None) -> Mapping[str, str] | None:
+    if interface not in ("bus", "gmu"):
+        raise InputError(f"there is no interface {interface!r}. It is bus or gmu.")
+    if streams and interface != "gmu":
+        raise InputError("only the GMU interface has streams. Add `--interface gmu`.")
+    return (streams or {}) if interface == "gmu" else None
+
+
 def export_pick(
     directory: str | Path,
     out: str | Path,
@@ -54,6 +62,8 @@ def export_pick(
     point: str | None = None,
     settings: Mapping[str, object] | None = None,
     secrets: str | Sequence[str] | None = None,
+    interface: str = "bus",
+    streams: Mapping[str, str] | None = None,
     rtl: bool | None = None,
     verify: bool = False,
     calls: int = _USUAL.calls,
@@ -102,7 +112,8 @@ def export_pick(
         "pick": None if point or chosen != original else pick,
     }
     checks = _checks(Trial(calls, seed), liberty, dont_use) if verify or liberty else None
-    return write_export(Subject(model, static, chosen, system, origin), Path(out), rtl=rtl, checks=checks)
+    subject = Subject(model, static, chosen, system, origin, _streams(interface, streams))
+    return write_export(subject, Path(out), rtl=rtl, checks=checks)
 
 
 def export_point(
@@ -117,6 +128,8 @@ def export_point(
     sizes: Sizes = (),
     technology: str | None = None,
     soc: str = DEFAULT_SOC,
+    interface: str = "bus",
+    streams: Mapping[str, str] | None = None,
     rtl: bool | None = None,
     verify: bool = False,
     calls: int = _USUAL.calls,
@@ -126,10 +139,13 @@ def export_point(
 ) -> dict[str, Any]:
     """Export one point of a bundled kernel or of C files, with no run and so with no system gain."""
     make_point(given := {tidy_name(name): value for name, value in (settings or {}).items()})
+    if interface == "gmu":
+        given.setdefault("memory", "scratchpad")
     files = [inputs] if isinstance(inputs, str | Path) else inputs
     model, static = _open(
         resolve_kernel(files, top, cflags, args, secrets=secrets, sizes=sizes), technology, soc
     )
     chosen = KernelDefaults(static.kernel.name, model, static.technology, static.soc).point(given)
     checks = _checks(Trial(calls, seed), liberty, dont_use) if verify or liberty else None
-    return write_export(Subject(model, static, chosen), Path(out), rtl=rtl, checks=checks)
+    subject = Subject(model, static, chosen, streams=_streams(interface, streams))
+    return write_export(subject, Path(out), rtl=rtl, checks=checks)

@@ -14,7 +14,7 @@ from pqdse.cli import options
 from pqdse.cli.tech import add_dont_use
 
 _OF_THE_STUDY = ("top", "cflags", "args", "sizes", "technology")
-_OF_ONE_DESIGN = ("kernel", "set", "verify", "calls", "seed", "liberty", "secrets")
+_OF_ONE_DESIGN = ("kernel", "set", "verify", "calls", "seed", "liberty", "secrets", "interface", "streams")
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -30,6 +30,15 @@ def arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument(
         "--set", action="extend", nargs="+", default=[], metavar="NAME=VALUE", help="change a parameter"
+    )
+    parser.add_argument("--interface", choices=("bus", "gmu"), help="gmu adds a top level with GMU's streams")
+    parser.add_argument(
+        "--streams",
+        action="extend",
+        nargs="+",
+        default=[],
+        metavar="NAME=STREAM",
+        help="for gmu: public, secret or random",
     )
     parser.add_argument(
         "--rtl",
@@ -85,6 +94,8 @@ def main(args: Namespace) -> None:
         **trial,
         "settings": parse_settings(args.set),
         "secrets": args.secrets,
+        "interface": args.interface or "bus",
+        "streams": dict(each.partition("=")[::2] for each in args.streams),
         "rtl": args.rtl,
         "verify": args.verify or bool(trial),
         "liberty": args.liberty,
@@ -107,6 +118,8 @@ def main(args: Namespace) -> None:
         tell(f"Cycles of a call: {found['rtl_cycles']:,} (model: {found['model_cycles']:,}).")
         if not found["cycles_comparable"]:
             tell("They are not comparable: the RTL has no cache, and moves all other arrays alike.")
+        if spec["gmu"]:
+            tell(f"Main's calls pass through GMU's interface too, in {spec['gmu']['rtl_cycles']:,} cycles.")
         if found["rtl_area_um2"]:
             tell(f"Logic area: {found['rtl_area_um2']:,.0f} µm² (model: {found['model_area_um2']:,.0f} µm²).")
     print(args.out / "spec.json")

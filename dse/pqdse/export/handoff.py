@@ -23,6 +23,7 @@ from pqdse.export import boundary, hardware
 from pqdse.export.cosim.random_calls import Trial
 from pqdse.export.documents import documents
 from pqdse.export.driver import driver_files, driver_paths
+from pqdse.export.gmu.files import gmu_files, verify_gmu
 from pqdse.export.hardware import Json
 from pqdse.export.implementation import implementation_files, measure_block, model_cost
 from pqdse.export.protection import protection_spec
@@ -47,6 +48,7 @@ class Subject(NamedTuple):
     point: Point
     system: Sequence[Json] = ()  # its gain in each workload
     origin: Mapping[str, object] = {}  # the run and pick that it comes from
+    streams: Mapping[str, str] | None = None  # to add GMU's interface: those that the user names
 
 
 class Checks(NamedTuple):
@@ -143,6 +145,12 @@ def _compose(subject: Subject, static: _Static | None, *, rtl: bool) -> tuple[Js
         built["rtl"], built["registers"] = rtl_files(static.delivery), register_description(static.delivery)
         built["synthesis"] = implementation_files(static.delivery, built["rtl"])
         built["testbench"] = testbench_files(static.delivery, vectors, sum(static.outcome.cycles))
+    gmu, gmu_texts = None, dict[str, str]()
+    if subject.streams is not None:
+        if not (static and rtl):
+            raise InputError("the GMU interface is RTL, so it needs `schedule=static`, and no --no-rtl.")
+        cycles = sum(static.outcome.cycles)
+        gmu, gmu_texts = gmu_files(static.delivery, model.kernel, subject.streams, vectors, cycles)
     interface = hardware.interface_of(block, ports(static.delivery) if static else [])
     spec: Json = {
         "$schema": SCHEMA.name,
@@ -166,6 +174,7 @@ def _compose(subject: Subject, static: _Static | None, *, rtl: bool) -> tuple[Js
         "sram": hardware.sram_of(block, memories, tables),
         "interface": interface,
         "protection": protection_spec(block),
+        "gmu": gmu,
         "vector_calls": vectors.calls,
         "files": {
             "schema": [SCHEMA.name],
@@ -179,7 +188,12 @@ def _compose(subject: Subject, static: _Static | None, *, rtl: bool) -> tuple[Js
         "provenance": _provenance(subject),
     }
     texts = {path: text for files in built.values() for path, text in files.items()}
-    return spec, {**texts, **driver_files(spec), **{each.path: each.text for each in vectors.files}}
+    return spec, {
+        **texts,
+        **gmu_texts,
+        **driver_files(spec),
+        **{each.path: each.text for each in vectors.files},
+    }
 
 
 def _announce(spec: Json) -> None:
@@ -211,6 +225,8 @@ def _verification(
     with TemporaryDirectory(prefix="pqdse-export-") as draft:
         OwnedFiles(Path(draft), "export").write(texts)
         simulated = simulate(Path(draft), spec, model.kernel, checks.trial, static.outcome.cycles)
+        if spec["gmu"]:
+            simulated = verify_gmu(Path(draft), spec, simulated)
     delivery, gates = static.delivery, model.gate_level.gates
     sources = {path: texts[path] for path in spec["files"]["rtl"]}
     kinds = {each.memory.storage for each in delivery.block.moved}

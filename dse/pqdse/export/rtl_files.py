@@ -55,7 +55,7 @@ def render(delivery: Delivery, template: str, **values: Any) -> str:
     return text.render(values, name=delivery.name, block=delivery.block, timing=delivery.timing)
 
 
-def _core_ports(design: Design) -> list[Port]:
+def core_ports(design: Design) -> list[Port]:
     module = design.core.module
     inputs = [Port("input", name, len(cell.bits)) for name, cell in module.inputs.items()]
     return inputs + [Port("output", name, len(bits)) for name, bits in module.outputs.items()]
@@ -64,7 +64,7 @@ def _core_ports(design: Design) -> list[Port]:
 def cache_ports(delivery: Delivery) -> list[Port]:
     signals = ("valid", "ready", "write", "size", "address", "wdata", "reply", "rdata")
     names = {f"cache_{signal}" for signal in signals} if delivery.block.cache else set()
-    return [port for port in _core_ports(delivery.design) if port.name in names]
+    return [port for port in core_ports(delivery.design) if port.name in names]
 
 
 def ports(delivery: Delivery) -> list[Port]:
@@ -118,6 +118,11 @@ def _settings(delivery: Delivery) -> tuple[dict[str, Register], dict[str, Regist
     return core, mover
 
 
+def core_settings(delivery: Delivery) -> list[tuple[Port, Register]]:
+    settings = _settings(delivery)[0]
+    return [(port, settings[port.name]) for port in core_ports(delivery.design) if port.name in settings]
+
+
 def _mover_files(delivery: Delivery, settings: dict[str, Register]) -> dict[str, str]:
     block = delivery.block
     if not block.moved:
@@ -146,10 +151,10 @@ def _mover_files(delivery: Delivery, settings: dict[str, Register]) -> dict[str,
 
 def _top_level(delivery: Delivery, banks: list[Bank]) -> str:
     block, outer = delivery.block, ports(delivery)
-    core_settings, mover_settings = _settings(delivery)
-    core_ports = _core_ports(delivery.design)
-    elsewhere = {"reset", "start", *core_settings, *(port.name for port in outer)}
-    inner = [port for port in core_ports if port.name not in elsewhere]
+    settings, mover_settings = _settings(delivery)
+    of_core = core_ports(delivery.design)
+    elsewhere = {"reset", "start", *settings, *(port.name for port in outer)}
+    inner = [port for port in of_core if port.name not in elsewhere]
     inner += [Port("output", "cache_wanted", block.cache.ports)] if block.cache else []
     inner += [Port("output", "sram_wanted", block.sram_banks)] if block.sram else []
     links = {port: f"{register.name}_setting" for port, register in mover_settings.items()}
@@ -162,10 +167,10 @@ def _top_level(delivery: Delivery, banks: list[Bank]) -> str:
         "rtl/accelerator.sv",
         outer=unit_ports(block, outer),
         inner=inner,
-        core_settings=[(port, core_settings[port.name]) for port in core_ports if port.name in core_settings],
+        core_settings=core_settings(delivery),
         mover_links=links.items(),
         private_banks=banks,
-        can_stray=any(port.name == "strayed" for port in core_ports),
+        can_stray=any(port.name == "strayed" for port in of_core),
         code_bits=max(block.error_bits, 1),
     )
 
