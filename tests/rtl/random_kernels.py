@@ -131,6 +131,36 @@ class Kernel:
             ]
         )
 
+    def rounds(self):
+        """A cipher's rounds, written out: a few in each iteration of a loop, or all of them."""
+        rng = self.rng
+        words = [f"s{number}" for number in range(rng.randint(2, 5))]
+        steps = [
+            (*rng.sample(range(len(words)), 2), rng.choice("+-^"), rng.randint(1, 63), rng.random())
+            for _ in range(rng.randint(8, 12))
+        ]
+        turn, copies = rng.randrange(len(words)), rng.choice([2, 2, 3, 4, 7, 12])
+        odd = rng.choice([None, None, 0, 1, copies - 1])  # a round that is not like the others
+        extra = rng.choice(
+            ["{constant}u", "k", "(uint64_t)table[({r} + {copy}) & 7]", "(uint64_t)a[{copy} & 7]"]
+        )
+        limit = rng.choice(["3", "4", "(int)(k & 3)", None])
+        lines = []
+        for copy in range(copies):
+            value = extra.format(constant=rng.getrandbits(30), r="r" if limit else 0, copy=copy)
+            lines.append(f"{words[0]} += {value};")
+            for to, source, operator, places, mixes in steps:
+                rotated = f"({words[source]} << {places} | {words[source]} >> {64 - places})"
+                lines.append(f"{words[to]} {operator}= {rotated}{f' + {words[to - 1]}' * (mixes < 0.5)};")
+            lines += [rng.choice([f"y += {words[1]};", f"{words[1]} ^= 5;", f"a[1] = {words[0]};"])] * (
+                copy == odd
+            )
+            words = words[turn:] + words[:turn]
+        body = "\n".join(lines)
+        starts = ", ".join(f"{word} = {self.expression([], 0)}" for word in words)
+        body = f"for (int r = 0; r < {limit}; r++) {{\n{body}\n}}" if limit else body
+        return f"{{\nuint64_t {starts};\n{body}\nx ^= {' ^ '.join(words)};\na[0] = {words[-1]} >> 7;\n}}"
+
     def statements(self, counters, depth):
         lines = []
         for _ in range(self.rng.randint(1, 2)):
@@ -186,7 +216,7 @@ static {extra} kept[8] = {{1, 2, 3}}, state = 77;
 {bound}
 {self.statements([], 3)}
 {"x ^= shuffle((uint8_t*)a, (const uint8_t*)b, n, k);" * bool(self.shuffle)}{sites}
-{self.statements([], 2)}
+{self.rounds() if rng.random() < 0.25 else self.statements([], 2)}
 return x ^ (uint64_t)y >> 3 ^ local[k & 7] ^ (uint8_t)a[0];
 }}
 {data}int main(void) {{

@@ -44,7 +44,10 @@ def _build(prefix: Path, folder: Path) -> Path:
     c: list[str | Path] = [prefix / "bin/clang", "-w", "-I", DATA, "-c"]
     cxx: list[str | Path] = [prefix / "bin/clang++", "-w", "-I", DATA, "-std=c++20", "-DNDEBUG"]
     # One unit parses LLVM's headers once. Only the other has loops worth optimising.
-    for unit, parts in {"ir": ["ir", "specialise"], "replay": ["replay", "prove", "finish"]}.items():
+    for unit, parts in {
+        "ir": ["ir", "specialise"],
+        "replay": ["replay", "prove", "finish", "repeats"],
+    }.items():
         paths = [path for part in parts for path in sorted((SOURCES / part).glob("*.cpp"))]
         lines = [f'#include "tracer/{path.parent.name}/{path.name}"\n' for path in paths]
         (folder / f"{unit}.cpp").write_text("".join(lines))

@@ -132,8 +132,12 @@ void optimise(const Kernel& kernel, const LabelsByLine& labels, bool flatten) {
     learn_from_call_sites(top);
   }
   if (flatten) {
+    // Rounds are most alike before they are optimised, but those that work on an array show only afterwards.
+    run_passes(module, kGather);
+    reroll(kernel, labels);
     run_passes(module, kForHardware);
     keep_in_registers(kernel, labels);
+    reroll(kernel, labels);
   } else {
     run_passes(module, kLikeAladdinFirst);
     for (llvm::Function* function : kernel_functions(top)) hide_mask_idioms(*function);

@@ -96,6 +96,9 @@ bool choose_shared_callees(const Kernel& kernel);
 void refuse_too_much_inlining(llvm::Function& top);
 void learn_from_call_sites(llvm::Function& top);
 
+// For `optimise`. It turns rounds that are written out into a loop.
+void reroll(const Kernel& kernel, const LabelsByLine& labels);
+
 // For `optimise`, once calls are inlined. They give stack frames and heap blocks arrays of their own.
 void remove_recursion(llvm::Function& function);
 void remove_heap(llvm::Function& function);

@@ -12,7 +12,7 @@
 namespace pqdse::tracer {
 
 bool Reserved::has(const llvm::Loop* loop) const {
-  static const llvm::Regex kOurs("^(line|memcpy|memmove|memset)[0-9]+(_[0-9]+)?$");
+  static const llvm::Regex kOurs("^(line|repeat|memcpy|memmove|memset)[0-9]+(_[0-9]+)?$");
   if (!loop) return false;
   const std::string label = label_of(*loop, labels_);
   return !kOurs.match(label) ||
