@@ -93,7 +93,6 @@ def main() -> None:
     cast("TextIOWrapper", sys.stdout).reconfigure(encoding="utf-8")  # whatever the locale
     try:
         _dispatch(sys.argv[1:])
-        gc.freeze()  # spares the collections that Python makes as it exits
     except BrokenPipeError:  # the reader, such as `head`, has all that it wants
         os._exit(128 + signal.SIGPIPE)
     except KeyboardInterrupt:
