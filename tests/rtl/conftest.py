@@ -62,7 +62,7 @@ def against_c(tmp_path):
             places = {each["storage"] for each in spec["memories"] if each["kind"] in ("argument", "global")}
             # The test bench, unlike the driver, lets one pointer serve the whole of an array that is shared.
             shares = any(each["role"] == "origin" for each in spec["interface"]["registers"])
-            if places == {"scratchpad"} or (places <= {"dma"} and not shares):
+            if places in ({"scratchpad"}, {"shared"}) or (places <= {"dma"} and not shares):
                 cycles = int(re.search(rf"\.d{number} cycles: (\d+)", done.stdout)[1])
                 mean = cycles / spec["vector_calls"]
                 assert mean == pytest.approx(spec["targets"]["cycles"], abs=0.5), designs[number]
