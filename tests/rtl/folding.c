@@ -65,6 +65,25 @@ void two_shifts(uint64_t a[8], const uint8_t places[8]) {
   for (int i = 0; i < 8; i++) a[i] = (a[i] ^ 0x5555555555555555) >> (places[7 - i] & 63);
 }
 
+// Its inner loop shrinks to one iteration.
+void transform(uint16_t a[64]) {
+  for (int half = 32; half > 0; half >>= 1) {
+    for (int start = 0; start < 64; start += 2 * half) {
+      for (int i = start; i < start + half; i++) {
+        const uint16_t odd = a[i + half] + start;
+        a[i + half] = a[i] - odd;
+        a[i] += odd;
+      }
+    }
+  }
+}
+
+void rows(uint16_t a[64], int length) {
+  for (int row = 0; row < 4; row++) {
+    for (int i = 0; i < (length & 15); i++) a[16 * row + i] += row;
+  }
+}
+
 int main(void) {
   static uint32_t words[6] = {1, 2, 3, 4, 5, 6}, message[4] = {7, 8, 9, 10};
   static int16_t a[16], b[16], c[16];
@@ -73,6 +92,9 @@ int main(void) {
   for (int i = 0; i < 16; i++)
     a[i] = (int16_t)(i * 4999), b[i] = (int16_t)(i * -3571), c[i] = (int16_t)(i * 977);
   for (int i = 0; i < 8; i++) bytes[i] = 37 * i, more[i] = 5 * i + 2, wide[i] = 0x123456789abcdefU * i;
+  static uint16_t halves[64] = {1, 2, 3};
+  transform(halves);
+  rows(halves, 13);
   permute(words);
   permute_some(words, 3);
   permute_labelled(words);

@@ -124,6 +124,12 @@ class Kernel:
                 f"  if ((uint8_t){source}[i] < 200) {to}[count++] = {value};",
                 f"for (const {self.types[source]}* p = {source}; p != {source} + n; p++) x += (uint64_t)*p;",
                 f"for (int i = 0; i < {size} && {source}[i] & 7; i++) y ^= {value};",
+                f"for (int len = {size // 2}; len; len >>= 1) for (int s = 0; s < {size}; s += 2 * len)\n"
+                f"  for (int i = s; i < s + len; i++) {{ uint64_t t = {to}[i + len] * (k + s); "
+                f"{to}[i + len] = {to}[i] - t; {to}[i] += t; }}",
+                f"for (int j = 0; j < {size // 4}; j++) {{ y += table[j & 7];\n"
+                f"  for (int i = 0; i < {rng.choice(['3', '(int)((k >> j) & 3)'])}; i++)\n"
+                f"    {to}[4 * j + i] ^= y++; }}",
                 f"memset({to}, k, n * sizeof *{to});",
                 f"memmove({to} + 1, {to}, n * sizeof *{to});",
                 f"scatter{self.labels}_independent:\n"

@@ -77,6 +77,17 @@ def test_two_rounds_an_iteration_become_two_iterations_unless_the_loop_has_a_lab
     assert design("permute").core.register_bits < 6 * 32 + 24
 
 
+def test_lanes_run_on_into_the_next_outer_iteration():
+    point = make_point(AMPLE | {"unroll": 4, "banks": 8, "bank_map": "xor", "scratchpad_ports": 2})
+    row, outcome = model("transform").simulate(point)
+    assert max(outcome.passes) == 6 * 32 // 4
+    assert row["cycles"] <= 6 * (32 // 4 + 3) + 2
+
+
+def test_lanes_that_share_a_request_are_not_packed():
+    assert cells("rows", Kind.WIRE, 16, unroll=4, memory="shared", shared_ports=8) < 4
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("top", "settings"),
@@ -88,6 +99,7 @@ def test_two_rounds_an_iteration_become_two_iterations_unless_the_loop_has_a_lab
         ("complex_products", {"operators": 1, "clock_ns": 2, "scratchpad_ports": 1, "memory": "dma"}),
         ("crossed", {"clock_ns": 20}),
         ("two_shifts", {}),
+        ("transform", {"unroll": 3, "banks": 4, "bank_map": "xor"}),
     ],
 )
 def test_folded_hardware_matches_the_c_on_fresh_inputs(tmp_path, top, settings):

@@ -17,8 +17,9 @@ constexpr int64_t kSpareOperations = 24;
 
 class Unroller {
  public:
-  Unroller(const Code& code, const Calls& calls, ControlFlow& flow)
-      : code_(code), calls_(calls), flow_(flow), tree_(flow.lane_tree) {}
+  // `packed` says of each loop whether it is the outer one of a packed nest.
+  Unroller(const Code& code, const Calls& calls, ControlFlow& flow, std::vector<bool> packed)
+      : code_(code), calls_(calls), flow_(flow), tree_(flow.lane_tree), packed_(std::move(packed)) {}
 
   void check_outer_loops() const {
     for (uint32_t loop = 0; loop < code_.loops.size(); ++loop) {
@@ -64,6 +65,7 @@ class Unroller {
     std::vector<uint32_t> finished;
     std::vector<std::pair<uint32_t, size_t>> stack{{0, ways_on(entry)}};
     HashIndex made;
+    std::vector<std::pair<uint32_t, uint32_t>> resumptions;  // a node, and the lane that it resumes
     while (!stack.empty()) {
       const uint32_t from = stack.back().first;
       if (stack.back().second == 0) {
@@ -76,6 +78,13 @@ class Unroller {
           calls_.callee(block) == kNone ? code_.targets(block)[way] : calls_.continuation(block);
       const uint32_t lane = follow(nodes[from].lane, target);
       if (lane == kNone) continue;
+      // A pass that skips the first lane must not make the search reach that lane from behind.
+      const uint32_t loop = tree_[lane].loop;
+      if (is_packed_inner(loop) && code_.loops[loop].header == target && lane == tree_[lane].first &&
+          View<uint32_t>(code_.loops_around(block)).contains(loop)) {
+        resumptions.emplace_back(from, lane);
+        continue;
+      }
       const uint32_t to = made.find_or_add(mix(target, lane), nodes.size(), [&](uint32_t other) {
         return nodes[other].block == target && nodes[other].lane == lane;
       });
@@ -89,6 +98,14 @@ class Unroller {
                        "schedule. Lower `unroll`.");
         }
       }
+      nodes[from].successors.push_back(to);
+      nodes[to].predecessors.push_back(from);
+    }
+    for (const auto& [from, lane] : resumptions) {
+      const Node header{code_.loops[tree_[lane].loop].header, lane};
+      const uint32_t to = made.find(mix(header.block, lane), [&](uint32_t other) {
+        return nodes[other].block == header.block && nodes[other].lane == header.lane;
+      });
       nodes[from].successors.push_back(to);
       nodes[to].predecessors.push_back(from);
     }
@@ -107,6 +124,7 @@ class Unroller {
     std::vector<int64_t> sizes(loops.size());
     std::vector<uint32_t> inner_loops(loops.size());
     flow_.nested.assign(loops.size(), kNone);
+    flow_.suited.assign(loops.size(), Nesting::Apart);
     for (uint32_t at = 0; at < flow_.nodes.size(); ++at) {
       const Node& node = flow_.nodes[at];
       const uint32_t loop = repeated_loop(node);
@@ -123,16 +141,20 @@ class Unroller {
     for (uint32_t loop = 0; loop < loops.size(); ++loop) {
       const uint32_t outer = loops[loop].parent;
       if (outer == kNone || is_flat(loop) || is_flat(outer) || inner_loops[outer] > 1) continue;
-      if (loops[loop].trip_count <= kMaxPassesToFlatten * flow_.lanes[loop] &&
-          sizes[outer] <= sizes[loop] + kSpareOperations)
-        flow_.nested[outer] = loop;
+      const uint64_t trips = loops[loop].trip_count, lanes = flow_.lanes[loop];
+      if (trips > kMaxPassesToFlatten * lanes || sizes[outer] > sizes[loop] + kSpareOperations) continue;
+      flow_.nested[outer] = loop;
+      // Two lanes may then be in different iterations of either loop, and only a proof covers both.
+      const bool packs = lanes > 1 && (!trips || trips % lanes) && is_proved(outer) && is_proved(loop);
+      flow_.suited[outer] = packs ? Nesting::Packed : Nesting::Flattened;
     }
   }
 
-  void cut(const std::vector<bool>& flatten) {
+  void cut(const Nestings& nestings) {
     const auto repeated_nest = [&](const Node& node) {
       const uint32_t loop = repeated_loop(node), outer = loop == kNone ? kNone : code_.loops[loop].parent;
-      return outer != kNone && flatten[outer] && flow_.nested[outer] == loop ? outer : loop;
+      return outer != kNone && nestings[outer] != Nesting::Apart && flow_.nested[outer] == loop ? outer
+                                                                                                : loop;
     };
     std::set<std::string> taken;
     for (uint32_t at = 0; at < flow_.nodes.size(); ++at) {
@@ -162,7 +184,8 @@ class Unroller {
       if (callee != kNone) region.name = "after_" + functions[callee].name;
       if (at && node.predecessors.empty()) region.name = functions[code_.blocks[node.block].function].name;
       if (is_header(at) && loop != kNone) {
-        const uint32_t inner = flatten[loop] && flow_.nested[loop] != kNone ? flow_.nested[loop] : loop;
+        const uint32_t inner =
+            nestings[loop] != Nesting::Apart && flow_.nested[loop] != kNone ? flow_.nested[loop] : loop;
         region = {code_.loops[inner].label, {at}, inner, flow_.lanes[inner], inner == loop ? kNone : loop};
       }
       while (!taken.insert(region.name).second) region.name += '_' + std::to_string(node.region);
@@ -172,6 +195,13 @@ class Unroller {
 
  private:
   bool is_flat(uint32_t loop) const { return flow_.lanes[loop] == code_.loops[loop].trip_count; }
+
+  bool is_proved(uint32_t loop) const { return code_.loops[loop].proved_independent; }
+
+  bool is_packed_inner(uint32_t loop) const {
+    const uint32_t outer = loop == kNone ? kNone : code_.loops[loop].parent;
+    return outer != kNone && packed_[outer] && flow_.nested[outer] == loop;
+  }
 
   size_t ways_on(uint32_t block) const { return calls_.returns(block) ? 0 : code_.targets(block).size(); }
 
@@ -197,8 +227,24 @@ class Unroller {
     const uint32_t lane = entered_.find_or_add(mix(outer, loop), tree_.size(), [&](uint32_t other) {
       return tree_[other].outer == outer && tree_[other].loop == loop;
     });
-    if (lane == tree_.size()) tree_.push_back({outer, loop, 0, lane});
+    if (lane < tree_.size()) return lane;
+    tree_.push_back({outer, loop, 0, lane});
+    if (packed_[loop]) add_packed_lanes(lane);
     return lane;
+  }
+
+  // A ring of each loop's lanes. Those of the outer loop may be in one iteration, so each counts as a run of
+  // its own.
+  void add_packed_lanes(uint32_t first) {
+    const Lane outer = tree_[first];
+    const uint32_t inner = flow_.nested[outer.loop], count = flow_.lanes[inner];
+    for (uint32_t number = 0; number < count; ++number) {
+      const uint32_t lane = first + 2 * number, next = first + 2 * ((number + 1) % count);
+      if (number) tree_.push_back({outer.outer, outer.loop, 0, lane});
+      tree_[lane].next = next;
+      enter(lane, inner);
+      tree_.back() = {lane, inner, number, first + 1, next + 1};
+    }
   }
 
   // The lane of the copy of `target` that comes next, or kNone if a trip count rules the edge out.
@@ -207,12 +253,13 @@ class Unroller {
     for (; lane && !View<uint32_t>(around).contains(tree_[lane].loop); lane = tree_[lane].outer) {
       const uint32_t loop = tree_[lane].loop;
       const uint64_t trips = code_.loops[loop].trip_count;
-      if (trips && tree_[lane].number != (trips - 1) % flow_.lanes[loop]) return kNone;
+      if (trips && !is_packed_inner(loop) && tree_[lane].number != (trips - 1) % flow_.lanes[loop])
+        return kNone;
     }
     const Lane here = tree_[lane];
     if (lane && code_.loops[here.loop].header == target) {
-      if (here.number + 1 == flow_.lanes[here.loop]) return is_flat(here.loop) ? kNone : here.first;
       if (here.next != kNone) return here.next;
+      if (here.number + 1 == flow_.lanes[here.loop]) return is_flat(here.loop) ? kNone : here.first;
       tree_[lane].next = tree_.size();
       tree_.push_back({here.outer, here.loop, here.number + 1, here.first});
       return tree_[lane].next;
@@ -226,6 +273,7 @@ class Unroller {
   const Calls& calls_;
   ControlFlow& flow_;
   std::vector<Lane>& tree_;
+  std::vector<bool> packed_;
   HashIndex entered_;
   size_t operations_ = 0;
 };
@@ -233,17 +281,25 @@ class Unroller {
 }  // namespace
 
 ControlFlow::ControlFlow(const Code& code, const Calls& calls, const std::vector<uint32_t>& unroll,
-                         const std::vector<bool>& flatten)
+                         const Nestings& nestings)
     : lane_tree(1) {
   for (size_t loop = 0; loop < code.loops.size(); ++loop) {
     const uint64_t trips = code.loops[loop].trip_count, wanted = std::max(unroll.at(loop), 1U);
     lanes.push_back(trips ? std::min(trips, wanted) : wanted);
   }
-  Unroller unroller(code, calls, *this);
+  std::vector<bool> packed(lanes.size());
+  Unroller unroller(code, calls, *this, packed);
   unroller.check_outer_loops();
   unroller.expand();
   unroller.find_nests();
-  unroller.cut(flatten);
+  for (size_t loop = 0; loop < lanes.size(); ++loop)
+    packed[loop] = std::min(nestings[loop], suited[loop]) == Nesting::Packed;
+  if (std::ranges::count(packed, true)) {
+    nodes.clear();
+    lane_tree.resize(1);
+    Unroller(code, calls, *this, packed).expand();
+  }
+  unroller.cut(nestings);
 }
 
 }  // namespace pqdse::compiler

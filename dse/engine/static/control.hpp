@@ -44,14 +44,19 @@ struct Region {
   uint32_t resumes = kNone;  // and the node where its inner loop starts
 };
 
+// How a loop is built with the one inside it. In a packed nest, a lane that ends the inner loop hands on to
+// the outer loop's next iteration in the same pass, so each lane has a copy of the outer loop's code.
+enum class Nesting : uint8_t { Apart, Flattened, Packed };
+using Nestings = std::vector<Nesting>;  // by loop: the most that is allowed
+
 // `unroll` gives the lanes of each loop. A loop with a lane for every iteration is no loop any more.
-// `flatten` says of each loop whether it may be flattened with the one inside it.
 struct ControlFlow {
   ControlFlow(const Code& code, const Calls& calls, const std::vector<uint32_t>& unroll,
-              const std::vector<bool>& flatten);
+              const Nestings& nestings);
 
   std::vector<uint32_t> lanes;   // by loop
   std::vector<uint32_t> nested;  // by loop: the one inside it, if the two suit flattening; otherwise kNone
+  Nestings suited;               // by loop: the most that it suits
   std::vector<Lane> lane_tree;
   std::vector<Node> nodes;
   std::vector<Region> regions;

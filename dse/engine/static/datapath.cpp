@@ -36,15 +36,15 @@ void find_kinds(RegionGraph& graph, const Gates& gates) {
 }  // namespace
 
 Datapath::Datapath(const Analysis& analysis, const Gates& gates, const std::vector<uint32_t>& unroll,
-                   const std::vector<bool>& flatten, const Memories& memories, uint32_t rows)
+                   const Nestings& nestings, const Memories& memories, uint32_t rows)
     : analysis(analysis),
-      flow(analysis.code, analysis.calls, unroll, flatten),
+      flow(analysis.code, analysis.calls, unroll, nestings),
       logic(analysis, flow, memories, rows),
       regions(analysis.code, flow, logic),
       delays(logic->logic.cell_count()),
       positions(logic->logic.bit_count()),
       unroll_(unroll),
-      flatten_(flatten),
+      nestings_(nestings),
       memories_(memories) {
   for (const Cell* cell : logic.live.cells()) {
     delays[cell->id] = cell_delay(gates, *cell, logic.live.fan_out(cell->id));
@@ -61,10 +61,11 @@ Datapath::Datapath(const Analysis& analysis, const Gates& gates, const std::vect
   }
 }
 
-bool Datapath::serves(const std::vector<uint32_t>& unroll, const std::vector<bool>& flatten,
-                      const Memories& memories, uint32_t rows) const {
-  for (size_t loop = 0; loop < flatten.size(); ++loop) {
-    if (flow.nested[loop] != kNone && flatten[loop] != flatten_[loop]) return false;
+bool Datapath::serves(const std::vector<uint32_t>& unroll, const Nestings& nestings, const Memories& memories,
+                      uint32_t rows) const {
+  for (size_t loop = 0; loop < nestings.size(); ++loop) {
+    if (std::min(nestings[loop], flow.suited[loop]) != std::min(nestings_[loop], flow.suited[loop]))
+      return false;
   }
   const auto same_banks = [](const Memory& a, const Memory& b) {
     return a.banks == b.banks && a.bank_map == b.bank_map && a.in_sram() == b.in_sram() &&

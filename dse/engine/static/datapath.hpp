@@ -8,10 +8,10 @@ namespace pqdse::compiler {
 
 struct Datapath {
   Datapath(const Analysis& analysis, const Gates& gates, const std::vector<uint32_t>& unroll,
-           const std::vector<bool>& flatten, const Memories& memories, uint32_t rows);
+           const Nestings& nestings, const Memories& memories, uint32_t rows);
 
   // Whether these would make the same.
-  bool serves(const std::vector<uint32_t>& unroll, const std::vector<bool>& flatten, const Memories& memories,
+  bool serves(const std::vector<uint32_t>& unroll, const Nestings& nestings, const Memories& memories,
               uint32_t rows) const;
 
   const Analysis& analysis;
@@ -24,7 +24,7 @@ struct Datapath {
 
  private:
   std::vector<uint32_t> unroll_;
-  std::vector<bool> flatten_;
+  Nestings nestings_;
   Memories memories_;
 };
 

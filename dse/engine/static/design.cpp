@@ -37,6 +37,17 @@ uint32_t bytes_read_by(const Request& load) {
   return bytes;
 }
 
+// Those of a nest's inner loop that can go to any bank. Lanes that are known to be neighbours often have a
+// bank each, or share one request.
+size_t scattered_requests(const Datapath& datapath, const Body& body, const Memories& memories) {
+  const ControlFlow& flow = datapath.flow;
+  return std::ranges::count_if(body.requests, [&](const Request& request) {
+    const uint32_t block = flow.nodes[request.node].block;
+    return datapath.analysis.code.blocks[block].loop != flow.regions[body.region].outer &&
+           (request.bank() == kNone || memories[request.array].in_sram());
+  });
+}
+
 // Whether `known` grew.
 bool raise(double& known, double measured) {
   return measured > std::exchange(known, std::max(known, measured));
@@ -44,15 +55,15 @@ bool raise(double& known, double measured) {
 
 }  // namespace
 
-std::shared_ptr<const Datapath> Compiler::datapath(const Shape& shape, const std::vector<bool>& flatten,
+std::shared_ptr<const Datapath> Compiler::datapath(const Shape& shape, const Nestings& nestings,
                                                    uint32_t rows) const {
   std::unique_lock lock(mutex_);
   for (auto each = recent_.rbegin(); each != recent_.rend(); ++each) {
-    if ((*each)->serves(shape.unroll, flatten, shape.memories, rows)) return *each;
+    if ((*each)->serves(shape.unroll, nestings, shape.memories, rows)) return *each;
   }
   lock.unlock();
   analysis.check();
-  auto made = std::make_shared<const Datapath>(analysis, gates, shape.unroll, flatten, shape.memories, rows);
+  auto made = std::make_shared<const Datapath>(analysis, gates, shape.unroll, nestings, shape.memories, rows);
   lock.lock();
   size_t bits = made->positions.size();
   auto oldest = recent_.end();
@@ -62,18 +73,18 @@ std::shared_ptr<const Datapath> Compiler::datapath(const Shape& shape, const std
 }
 
 Design::Design(const Compiler& compiler, Shape given) : compiler(compiler), shape(std::move(given)) {
-  std::vector<bool> flatten(compiler.analysis.code.loops.size(), shape.pipelining);
-  while (!build(flatten)) schedules.clear();
+  Nestings nestings(compiler.analysis.code.loops.size(), shape.pipelining ? Nesting::Packed : Nesting::Apart);
+  while (!build(nestings)) schedules.clear();
 }
 
-// Returns false if it gave up flattening some nest, and must start again.
-bool Design::build(std::vector<bool>& flatten) {
+// Returns false if it gave up flattening or packing some nest, and must start again.
+bool Design::build(Nestings& nestings) {
   const Gates& gates = compiler.gates;
   const Memories& memories = shape.memories;
   const double period = shape.clock_ns * (1 - kClockMargin), room = period - register_delay(gates);
   const uint32_t rows = rows_per_cycle(gates, period);
   core.reset();
-  datapath = compiler.datapath(shape, flatten, rows);
+  datapath = compiler.datapath(shape, nestings, rows);
   check_crossbars();
   const PortPools pools(datapath->logic->bodies, memories);
   delays_ = {room, datapath->delays, 0, std::vector<double>(memories.size()),
@@ -86,7 +97,7 @@ bool Design::build(std::vector<bool>& flatten) {
     for (const RegionGraph& graph : datapath->regions.graphs)
       next.push_back(schedule(graph, memories, pools, delays_, shape.pipelining, shape.operators));
     if (next != schedules) {
-      if (!keeps_flattening(flatten, next, rows)) return false;
+      if (!keeps_nestings(nestings, next, rows)) return false;
       schedules = std::move(next);
       core.reset();
       core = std::make_unique<Core>(*datapath, memories, pools, schedules, rows);
@@ -112,7 +123,9 @@ bool Design::build(std::vector<bool>& flatten) {
   const std::vector<Region>& regions = datapath->flow.regions;
   if (std::all_of(regions.begin(), regions.end(), [](const Region& each) { return each.outer == kNone; }))
     refuse_clock();
-  flatten.assign(flatten.size(), false);
+  const bool packs = std::ranges::count(nestings, Nesting::Packed) &&
+                     std::ranges::count(datapath->flow.suited, Nesting::Packed);
+  for (Nesting& each : nestings) each = std::min(each, packs ? Nesting::Flattened : Nesting::Apart);
   return false;
 }
 
@@ -133,23 +146,34 @@ void Design::share(const PortPools& pools, uint32_t rows, double room) {
   }
 }
 
-// Flattening can lengthen the interval. A nest stays flattened only if that costs less than draining would.
-bool Design::keeps_flattening(std::vector<bool>& flatten, const std::vector<Schedule>& tried,
-                              uint32_t rows) const {
+// Flattening can lengthen the interval. A nest stays flattened only if that costs less than draining would,
+// and packed only if it costs nothing.
+bool Design::keeps_nestings(Nestings& nestings, const std::vector<Schedule>& tried, uint32_t rows) const {
   bool keeps = true;
   for (size_t number = 0; number < tried.size(); ++number) {
-    const Region& nest = datapath->flow.regions[datapath->logic->bodies[number].region];
-    if (nest.outer == kNone || tried[number].interval == 1) continue;
-    const auto plain = compiler.datapath(shape, std::vector<bool>(flatten.size()), rows);
+    const Body& body = datapath->logic->bodies[number];
+    const Region& nest = datapath->flow.regions[body.region];
+    const int64_t interval = tried[number].interval;
+    if (nest.outer == kNone) continue;
+    const bool is_packed =
+        std::min(nestings[nest.outer], datapath->flow.suited[nest.outer]) == Nesting::Packed;
+    if (!is_packed && interval == 1) continue;
+    const Nesting less = is_packed ? Nesting::Flattened : Nesting::Apart;
+    const auto plain = compiler.datapath(shape, Nestings(nestings.size(), less), rows);
     const PortPools pools(plain->logic->bodies, shape.memories);
     Delays delays = delays_;
     delays.cells = plain->delays;
     const int64_t passes = likely_passes(compiler.analysis.code.loops[nest.loop], nest.lanes);
     for (const RegionGraph& graph : plain->regions.graphs) {
       if (plain->flow.regions[graph.body.region].loop != nest.loop) continue;
-      const Schedule alone = schedule(graph, shape.memories, pools, delays, true, shape.operators);
-      if ((passes - 1) * alone.interval + alone.length + kRegionsRoundLoop < passes * tried[number].interval)
-        keeps = flatten[nest.outer] = false;
+      const Schedule other = schedule(graph, shape.memories, pools, delays, true, shape.operators);
+      const int64_t drained = (passes - 1) * other.interval + other.length + kRegionsRoundLoop;
+      const bool is_free =
+          other.interval >= interval && scattered_requests(*plain, graph.body, shape.memories) >=
+                                            scattered_requests(*datapath, body, shape.memories);
+      if (is_packed ? is_free : drained >= passes * interval) continue;
+      nestings[nest.outer] = less;
+      keeps = false;
     }
   }
   return keeps;

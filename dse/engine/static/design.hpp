@@ -33,8 +33,7 @@ class Compiler {
       : analysis(analysis), gates(gates), sram_access_ns(sram_access_ns) {}
 
   // One that was made lately, if it serves.
-  std::shared_ptr<const Datapath> datapath(const Shape& shape, const std::vector<bool>& flatten,
-                                           uint32_t rows) const;
+  std::shared_ptr<const Datapath> datapath(const Shape& shape, const Nestings& nestings, uint32_t rows) const;
 
   const Analysis& analysis;
   const Gates& gates;
@@ -77,8 +76,8 @@ class Design {
   double critical_path_ns = 0;
 
  private:
-  bool build(std::vector<bool>& flatten);
-  bool keeps_flattening(std::vector<bool>& flatten, const std::vector<Schedule>& tried, uint32_t rows) const;
+  bool build(Nestings& nestings);
+  bool keeps_nestings(Nestings& nestings, const std::vector<Schedule>& tried, uint32_t rows) const;
   void share(const PortPools& pools, uint32_t rows, double room);
   void check_crossbars() const;
   [[noreturn]] void refuse_clock() const;
