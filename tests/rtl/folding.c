@@ -78,9 +78,9 @@ void transform(uint16_t a[64]) {
   }
 }
 
-void rows(uint16_t a[64], int length) {
+void rows(uint16_t a[64]) {
   for (int row = 0; row < 4; row++) {
-    for (int i = 0; i < (length & 15); i++) a[16 * row + i] += row;
+    for (int i = 0; i < 14; i++) a[16 * row + i] += row;
   }
 }
 
@@ -94,7 +94,7 @@ int main(void) {
   for (int i = 0; i < 8; i++) bytes[i] = 37 * i, more[i] = 5 * i + 2, wide[i] = 0x123456789abcdefU * i;
   static uint16_t halves[64] = {1, 2, 3};
   transform(halves);
-  rows(halves, 13);
+  rows(halves);
   permute(words);
   permute_some(words, 3);
   permute_labelled(words);
