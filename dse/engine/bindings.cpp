@@ -20,6 +20,7 @@ NB_MODULE(_engine, module) {
   bind_replay(module);
   bind_logic(module);
   bind_compiler(module);
+  bind_masking(module);
 }
 
 }  // namespace pqdse

@@ -22,5 +22,6 @@ void bind_dataflow(nb::module_& module);
 void bind_replay(nb::module_& module);
 void bind_logic(nb::module_& module);
 void bind_compiler(nb::module_& module);
+void bind_masking(nb::module_& module);
 
 }  // namespace pqdse

@@ -4,6 +4,7 @@
 #include <nanobind/stl/pair.h>
 
 #include "engine/bindings/netlist.hpp"
+#include "engine/masking/scheme.hpp"
 #include "engine/static/design.hpp"
 #include "engine/static/replay.hpp"
 
@@ -102,6 +103,7 @@ void bind_analysis(nb::module_& module) {
           "__init__", [](Analysis* self, const Trace& trace) { new (self) Analysis(trace.program); },
           "trace"_a, nb::keep_alive<1, 2>())
       .def_ro("code", &Analysis::code)
+      .def_ro("masked", &Analysis::masked, nb::for_getter(nb::sig("def masked(self, /) -> Scheme | None")))
       .def_ro("access_grain", &Analysis::access_grain)
       .def_prop_ro("parameters", [](Self self) { return &self.parameters; })
       .def_prop_ro("stored",
@@ -171,6 +173,8 @@ void bind_core(nb::module_& module) {
       .def_prop_ro("uses", &uses_of)
       .FIELD(used)
       .FIELD(register_bits)
+      .def_prop_ro("random_bits", [](const Core& core) { return core.randomness.bits; })
+      .def_prop_ro("seed_words", [](const Core& core) { return core.randomness.seed_words; })
       .def_prop_ro("cells",
                    [](const Core& core) {
                      std::vector<CellCopy> cells;

@@ -46,7 +46,8 @@ void bind_cells(nb::module_& module) {
       .value("AND", Kind::And).value("OR", Kind::Or).value("XOR", Kind::Xor).value("MUX", Kind::Mux)
       .value("PICK", Kind::Pick).value("SUM", Kind::Sum).value("MUL", Kind::Mul).value("EQUAL", Kind::Equal)
       .value("LESS", Kind::Less).value("REGISTER", Kind::Register).value("VARIABLE", Kind::Variable)
-      .value("LOAD", Kind::Load).value("STORE", Kind::Store);
+      .value("LOAD", Kind::Load).value("STORE", Kind::Store).value("FENCE", Kind::Fence)
+      .value("RANDOM", Kind::Random);
   { using Bound = OriginCopy; nb::class_<Bound>(module, "Origin").FIELD(name).FIELD(group).FIELD(place); }
   { using Bound = CellCopy;
     nb::class_<Bound>(module, "Cell").FIELD(id).FIELD(kind).FIELD(bits).FIELD(negative).FIELD(operands)

@@ -23,10 +23,12 @@ enum class Kind : uint8_t {
   Equal,
   Less,      // unsigned
   Register,  // (enable, next, reset): a synchronous reset to zero
-  // These three exist only until a kernel is scheduled.
+  // These exist only until a kernel is scheduled.
   Variable,  // (values...): everything that is ever assigned to it
   Load,      // (predicate, bank, row, nothing, word index)
   Store,     // (predicate, bank, row, data, word index)
+  Fence,     // (value): a wire whose users are in a later cycle, so that no glitch passes
+  Random,    // (what it waits for...): fresh in every cycle. Its name's number is its pair of shares
 };
 
 // Its parts are joined only when RTL is printed. They must outlive the netlist: see Netlist::keep_text().

@@ -6,6 +6,10 @@
 #include "engine/logic/program_view.hpp"
 #include "engine/static/calls.hpp"
 
+namespace pqdse::masking {
+struct Scheme;
+}
+
 namespace pqdse::compiler {
 
 using namespace logic;
@@ -54,6 +58,7 @@ class Analysis {
   std::vector<std::vector<uint32_t>> live_in;
   std::vector<std::vector<uint32_t>> phis;  // by block
   std::vector<uint32_t> uses;  // by instruction: the operations that use it. A phi stands for its own users
+  const masking::Scheme* masked = nullptr;  // if its secrets are in shares
 
  private:
   Pointees sources(const Operand& operand) const;

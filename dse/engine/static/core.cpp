@@ -1,6 +1,7 @@
 #include "engine/static/core.hpp"
 
 #include "engine/logic/cost.hpp"
+#include "engine/masking/scheme.hpp"
 
 namespace pqdse::compiler {
 namespace {
@@ -125,6 +126,10 @@ Core::Core(const Datapath& datapath, const Memories& memories, const PortPools& 
     module.output("strayed", strayed->bits);
   }
   module.connect_advance(ports.advance);
+  if (!pipelines.draws.empty()) {
+    randomness = masking::add_generator(module, pipelines.draws, arguments[datapath.analysis.masked->seed],
+                                        start, module.all({finish, ports.advance}), rows);
+  }
   find_live_cells();
 }
 

@@ -42,6 +42,7 @@ class Core {
   MemoryPorts ports;
   Liveness live;
   uint32_t register_bits = 0;
+  masking::Randomness randomness;
 
  private:
   void find_live_cells();

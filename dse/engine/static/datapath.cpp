@@ -1,6 +1,7 @@
 #include "engine/static/datapath.hpp"
 
 #include "engine/logic/cost.hpp"
+#include "engine/masking/pass.hpp"
 
 namespace pqdse::compiler {
 namespace {
@@ -51,6 +52,7 @@ Datapath::Datapath(const Analysis& analysis, const Gates& gates, const std::vect
     const BitView bits = cell->kind == Kind::Variable ? logic->logic.cell(cell->id).bits : cell->bits;
     for (uint32_t at = 0; at < bits.size(); ++at) positions[bits[at]] = at;
   }
+  if (analysis.masked) masking::keep_gadgets_whole(logic.live, gates, delays);
   for (RegionGraph& graph : regions.graphs) find_kinds(graph, gates);
   std::vector<bool> is_used(memories.size());
   for (const Body& body : logic->bodies) {

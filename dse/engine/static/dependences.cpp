@@ -103,7 +103,8 @@ class GraphBuilder {
   }
 
   void describe(const RegionGraph& graph, Operation& operation) {
-    operation.steady = operation.request == kNone && operation.write == kNone;
+    operation.steady =
+        operation.request == kNone && operation.write == kNone && operation.cell->kind != Kind::Random;
     if (operation.is_variable) return;
     Bits inputs = datapath_.live.inputs(operation.cell->id);
     for (uint32_t& input : inputs) {

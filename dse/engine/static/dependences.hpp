@@ -31,6 +31,7 @@ struct Operation {
   // The scheduler's inner loop does not follow `cell`.
   uint32_t id = cell->id;
   bool is_variable = cell->kind == Kind::Variable;
+  bool is_fence = cell->kind == Kind::Fence;
 };
 
 // Requests whose order rests on a loop's independence, which is not proved.

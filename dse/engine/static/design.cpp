@@ -3,6 +3,7 @@
 #include <cstdio>
 
 #include "engine/logic/cost.hpp"
+#include "engine/masking/scheme.hpp"
 #include "engine/static/replay.hpp"
 
 namespace pqdse::compiler {
@@ -105,7 +106,7 @@ bool Design::build(Nestings& nestings) {
     }
     critical_path_ns = paths.longest + register_delay(gates);
     if (paths.longest <= room) {
-      share(pools, rows, room);
+      if (!compiler.analysis.masked) share(pools, rows, room);  // shares must never meet in one operator
       return true;
     }
     // No schedule splits the logic round a memory, but another may need less of it.
@@ -273,6 +274,8 @@ StaticPlan Design::plan() const {
         plan.nodes[word.node].requests.push_back({word.position, word.array, word.skip, step, slot,
                                                   word.store, std::ranges::binary_search(followers, slot),
                                                   bytes});
+        if (const masking::Scheme* masked = compiler.analysis.masked)
+          plan.nodes[word.node].requests.back().traced = masked->first_shares[word.array];
       };
       const Memory& memory = shape.memories[request.array];
       if (request.store) {

@@ -135,6 +135,12 @@ void Pipelines::add_operation(const RegionGraph& graph, const Schedule& schedule
   }
   module_.origin = {cell.origin.name, sections.back(), cell.origin.place};
   copies.expires = cycle;
+  if (operation.is_fence) return copies.chain.push_back(module_.keep(operands[0]));
+  if (cell.kind == Kind::Random) {
+    Cell& wire = module_.declare(Kind::Wire, cell.bits.size());
+    draws.push_back({&wire, cell.origin.name.number, sections.size(), cycle % interval_, interval_ == 1});
+    return copies.chain.push_back(wire.bits);
+  }
   if (operation.request == kNone) {
     const size_t known = module_.cell_count();
     const BitView made = module_.add(cell.kind, operands, cell.bits.size(), cell.negative);

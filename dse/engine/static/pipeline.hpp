@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/logic/module.hpp"
+#include "engine/masking/generator.hpp"
 #include "engine/static/datapath.hpp"
 #include "engine/static/roster.hpp"
 
@@ -48,6 +49,7 @@ class Pipelines {
   std::vector<Failure> failures;  // each is set in a step that must end the call
   std::vector<Reuse> reuses;
   Roster roster;
+  std::vector<masking::Draw> draws;
   std::vector<Slot> slots;         // by array, the cache's first, then by number
   std::vector<uint32_t> sections;  // like Lowered::bodies
 

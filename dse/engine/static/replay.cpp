@@ -132,7 +132,7 @@ class Call {
       }
       for (const StaticRequest& request : node->requests) {
         const Access access = invocation_.accesses.at(first_access + request.position);
-        if (setting_.plan.families[access.array] != request.array) continue;
+        if (setting_.plan.families[access.array] != request.traced) continue;
         if (setting_.plan.storage[request.array] == Storage::Shared) {
           plan_in_sram(request, access);
         } else {

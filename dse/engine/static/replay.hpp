@@ -17,8 +17,9 @@ struct StaticRequest {
   uint32_t step = 0;
   uint32_t slot = 0;
   bool store = false;
-  bool follows = false;  // it shares the read of the slot before it, if that is of the same word
-  uint32_t bytes = 0;    // in the SRAM: a bit for each that it touches, from its word on
+  bool follows = false;     // it shares the read of the slot before it, if that is of the same word
+  uint32_t bytes = 0;       // in the SRAM: a bit for each that it touches, from its word on
+  uint32_t traced = array;  // the array that the trace names: the first share, if it is masked
 };
 
 // One copy of a block in the unrolled program. They are in reverse post-order.

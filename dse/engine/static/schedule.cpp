@@ -144,6 +144,7 @@ class Scheduler {
         times[at] =
             takes_turns(operation) ? busy_[operation.kind].reserve(cycle, interval, operators_) : cycle;
         ready_[at] = {times[at], (times[at] == cycle ? time : 0) + delay_of(at)};
+        if (operation.is_fence) ready_[at] = {cycle + 1, 0};
       } else {
         const Request& request = requests_[operation.request];
         int32_t cycle =
@@ -265,7 +266,8 @@ class Scheduler {
           if (operations_[source].is_variable) begins = std::max(begins, delay_of(source));
         }
         const int32_t target = begins + delay_of(at) - negative_tail <= delays_.budget ? cycle : cycle - 1;
-        if (!operation.narrows && !takes_turns(operation)) times[at] = std::max(times[at], target);
+        if (!operation.narrows && !operation.is_fence && !takes_turns(operation))
+          times[at] = std::max(times[at], target);
         need(operation.inputs, times[at], delay_of(at) - (times[at] == cycle ? negative_tail : 0));
       }
     }

@@ -1,5 +1,7 @@
 #include "engine/static/unscheduled.hpp"
 
+#include "engine/masking/pass.hpp"
+
 namespace pqdse::compiler {
 namespace {
 
@@ -83,6 +85,7 @@ UnscheduledLogic::UnscheduledLogic(const Analysis& analysis, const ControlFlow& 
     }
   }
   share_registers(analysis.calls.order.size() > 1);
+  if (analysis.masked) masking::mask(*analysis.masked, roots(), homes_, *lowered_);
   drop_dead_parts();
 }
 
@@ -111,10 +114,9 @@ void UnscheduledLogic::share_registers(bool has_calls) {
   }
 }
 
-void UnscheduledLogic::drop_dead_parts() {
-  const std::vector<Cell*>& variables = lowered_->variables;
+Bits UnscheduledLogic::roots() const {
   Bits roots;
-  if (const Cell* result = variables[lowered_->result]) roots = result->bits;
+  if (const Cell* result = lowered_->variables[lowered_->result]) roots = result->bits;
   for (const Body& body : lowered_->bodies) {
     for (const Exit& exit : body.exits) roots.push_back(exit.predicate);
     for (const Failure& failure : body.failures) roots.push_back(failure.broken);
@@ -122,7 +124,12 @@ void UnscheduledLogic::drop_dead_parts() {
       if (request.store || request.is_volatile) roots.push_back(request.cell->bits[0]);
     }
   }
-  live.find(lowered_->logic, roots);
+  return roots;
+}
+
+void UnscheduledLogic::drop_dead_parts() {
+  const std::vector<Cell*>& variables = lowered_->variables;
+  live.find(lowered_->logic, roots());
   for (Body& body : lowered_->bodies) {
     std::erase_if(body.requests, [&](const Request& request) { return !live.has_cell(request.cell->id); });
     std::erase_if(body.writes, [&](const Write& write) { return !live.has_cell(variables[write.key]->id); });

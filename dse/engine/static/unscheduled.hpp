@@ -26,6 +26,7 @@ class UnscheduledLogic {
 
  private:
   void share_registers(bool has_calls);
+  Bits roots() const;
   void drop_dead_parts();
 
   std::unique_ptr<Lowered> lowered_;

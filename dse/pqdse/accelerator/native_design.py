@@ -17,7 +17,7 @@ from pqdse.technology import Technology
 _STORAGE = {name: Storage[kind.storage] for name, kind in MEMORY_KINDS.items()}
 _RESIDENCES = {"host": Residence.HostCache, "dram": Residence.Dram, "accelerator": Residence.Accelerator}
 _BANK_MAPS = {"cyclic": BankMap.Cyclic, "block": BankMap.Block, "xor": BankMap.Xor}
-_DATAPATH_ONLY = ("unroll", "pipelining", "operators", "clock_ns", "schedule")
+_DATAPATH_ONLY = ("unroll", "pipelining", "operators", "masking", "arithmetic_shares", "clock_ns", "schedule")
 _PLAIN = len(PARAMETERS)  # a longer point narrows some to a loop or an array
 _datapath_values = itemgetter(*_DATAPATH_ONLY, "memory")
 _memory_values = itemgetter(*(name for name in PARAMETERS if name not in _DATAPATH_ONLY))

@@ -15,6 +15,7 @@ from pqdse.explore.kernel_defaults import KernelDefaults
 from pqdse.explore.models import on_host, open_embedded
 from pqdse.export.cosim.random_calls import MAX_CALLS, Trial
 from pqdse.export.handoff import Checks, Subject, write_export
+from pqdse.export.leakage import LeakageTest
 from pqdse.logic.liberty import LibertyPaths, Library
 from pqdse.program.kernel import Kernel
 from pqdse.program.resolve import Sizes, resolve_kernel, with_secrets
@@ -23,7 +24,7 @@ from pqdse.soc.preset import load_soc
 from pqdse.technology import default_technology, load_technology
 
 _GAINS = ("workload", "baseline_cycles", "system_cycles", "speedup", "edp_gain")
-_USUAL = Trial()
+_USUAL, _USUAL_TEST = Trial(), LeakageTest()
 
 
 def _open(kernel: Kernel, technology: str | None, soc: str) -> tuple[Model, StaticModel]:
@@ -38,10 +39,12 @@ def _open(kernel: Kernel, technology: str | None, soc: str) -> tuple[Model, Stat
     )
 
 
-def _checks(trial: Trial, liberty: LibertyPaths | None, dont_use: Sequence[str]) -> Checks:
+def _checks(
+    trial: Trial, liberty: LibertyPaths | None, dont_use: Sequence[str], test: LeakageTest | None
+) -> Checks:
     if not (0 < trial.calls <= MAX_CALLS and 0 <= trial.seed < 1 << 64):
         raise InputError(f"Ask for 1 to {MAX_CALLS:,} random calls, with a seed of 0 to 2^64 - 1.")
-    return Checks(trial, Library(liberty, dont_use) if liberty else None)
+    return Checks(trial, Library(liberty, dont_use) if liberty else None, test)
 
 
 def _streams(interface: str, streams: Mapping[str, str] | None) -> Mapping[str, str] | None:
@@ -70,6 +73,9 @@ def export_pick(
     seed: int = _USUAL.seed,
     liberty: LibertyPaths | None = None,
     dont_use: Sequence[str] = (),
+    leakage: bool = False,
+    traces: int = _USUAL_TEST.traces,
+    randomness: bool = True,
 ) -> dict[str, Any]:
     """Export a run's pick, or the point with this id, changed by `settings`. Returns spec.json's contents."""
     from pqdse.explore.reopen import reopen, require_same
@@ -111,7 +117,8 @@ def export_pick(
         "run_id": run.manifest["run_id"],
         "pick": None if point or chosen != original else pick,
     }
-    checks = _checks(Trial(calls, seed), liberty, dont_use) if verify or liberty else None
+    test = LeakageTest(traces, randomness, seed) if leakage else None
+    checks = _checks(Trial(calls, seed), liberty, dont_use, test) if verify or liberty or test else None
     subject = Subject(model, static, chosen, system, origin, _streams(interface, streams))
     return write_export(subject, Path(out), rtl=rtl, checks=checks)
 
@@ -136,6 +143,9 @@ def export_point(
     seed: int = _USUAL.seed,
     liberty: LibertyPaths | None = None,
     dont_use: Sequence[str] = (),
+    leakage: bool = False,
+    traces: int = _USUAL_TEST.traces,
+    randomness: bool = True,
 ) -> dict[str, Any]:
     """Export one point of a bundled kernel or of C files, with no run and so with no system gain."""
     make_point(given := {tidy_name(name): value for name, value in (settings or {}).items()})
@@ -146,6 +156,7 @@ def export_point(
         resolve_kernel(files, top, cflags, args, secrets=secrets, sizes=sizes), technology, soc
     )
     chosen = KernelDefaults(static.kernel.name, model, static.technology, static.soc).point(given)
-    checks = _checks(Trial(calls, seed), liberty, dont_use) if verify or liberty else None
+    test = LeakageTest(traces, randomness, seed) if leakage else None
+    checks = _checks(Trial(calls, seed), liberty, dont_use, test) if verify or liberty or test else None
     subject = Subject(model, static, chosen, streams=_streams(interface, streams))
     return write_export(subject, Path(out), rtl=rtl, checks=checks)

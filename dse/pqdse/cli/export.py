@@ -6,7 +6,9 @@ files, with the point given by --set. With --system, a run's recommended set is 
 
 import gc
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from pqdse.base.errors import InputError
 from pqdse.base.messages import tell
@@ -14,7 +16,19 @@ from pqdse.cli import options
 from pqdse.cli.tech import add_dont_use
 
 _OF_THE_STUDY = ("top", "cflags", "args", "sizes", "technology")
-_OF_ONE_DESIGN = ("kernel", "set", "verify", "calls", "seed", "liberty", "secrets", "interface", "streams")
+_OF_ONE_DESIGN = (
+    "kernel",
+    "set",
+    "verify",
+    "calls",
+    "seed",
+    "liberty",
+    "secrets",
+    "interface",
+    "streams",
+    "leakage",
+    "traces",
+)
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -51,6 +65,13 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--calls", type=int, metavar="N", help="random calls for --verify (default: 200)")
     parser.add_argument("--seed", type=int, metavar="N", help="of those calls (default: 1)")
     parser.add_argument(
+        "--leakage", action="store_true", help="also run a fixed-against-random t-test on its toggles"
+    )
+    parser.add_argument("--traces", type=int, metavar="N", help="of that test (default: 100000)")
+    parser.add_argument(
+        "--no-randomness", action="store_true", help="run that test with every mask 0, which must fail it"
+    )
+    parser.add_argument(
         "--liberty",
         type=Path,
         action="append",
@@ -80,6 +101,14 @@ def _export_system(args: Namespace) -> None:
     print(args.out / SPEC)
 
 
+def _tell_leakage(found: Mapping[str, Any]) -> None:
+    from pqdse.export.leakage import THRESHOLD
+
+    t = found["leakage_max_t"]
+    verdict = "found no leak" if t < THRESHOLD else f"shows a leak, most in cycle {found['leakage_cycle']:,}"
+    tell(f"The t-test on {found['leakage_traces']:,} traces {verdict}: t reaches {t:g}, against {THRESHOLD}.")
+
+
 def main(args: Namespace) -> None:
     from pqdse.api.export import export_pick, export_point
     from pqdse.design.points_file import parse_settings
@@ -89,7 +118,9 @@ def main(args: Namespace) -> None:
     if args.system:
         _export_system(args)
         return
-    trial = {name: getattr(args, name) for name in ("calls", "seed") if getattr(args, name) is not None}
+    trial = {
+        name: getattr(args, name) for name in ("calls", "seed", "traces") if getattr(args, name) is not None
+    }
     common = {
         **trial,
         "settings": parse_settings(args.set),
@@ -99,6 +130,8 @@ def main(args: Namespace) -> None:
         "rtl": args.rtl,
         "verify": args.verify or bool(trial),
         "liberty": args.liberty,
+        "leakage": args.leakage or args.no_randomness or "traces" in trial,
+        "randomness": not args.no_randomness,
         "dont_use": args.dont_use,
     }
     first = Path(args.inputs[0])
@@ -122,4 +155,6 @@ def main(args: Namespace) -> None:
             tell(f"Main's calls pass through GMU's interface too, in {spec['gmu']['rtl_cycles']:,} cycles.")
         if found["rtl_area_um2"]:
             tell(f"Logic area: {found['rtl_area_um2']:,.0f} µm² (model: {found['model_area_um2']:,.0f} µm²).")
+        if found["leakage_max_t"] is not None:
+            _tell_leakage(found)
     print(args.out / "spec.json")

@@ -65,6 +65,8 @@ _DECLARED = (
               unit="bytes", minimum=4, maximum=16, power_of_two=True),
     Parameter("private_bytes", int, 256, "largest local array or table that stays out of the host's SRAM",
               unit="bytes", minimum=0, maximum=256 * KB**2),
+    Parameter("masking", int, 0, "order of protection against side channels", minimum=0, maximum=2),
+    Parameter("arithmetic_shares", bool, True, "mask code that is linear modulo q without gadgets"),
     Parameter("clock_ns", float, 10.0, "accelerator period", unit="ns", minimum=1, maximum=100),
     # Ids leave out the default that is declared here. Which one a user gets is up to KernelDefaults.
     Parameter("schedule", str, "dataflow", "Aladdin's run-time schedule, or one that RTL can follow",

@@ -57,6 +57,8 @@ def settle(point: Row) -> Row:
     is_open = point["memory"] is None
     if not (is_open or shares_sram(point)):
         point.update(_SHARED_DEFAULTS)
+    if not point["masking"]:
+        point["arithmetic_shares"] = DEFAULTS["arithmetic_shares"]
     if is_open or has_cache(point):
         shape = point["cache_size"], point["cache_assoc"], point["cache_line"]
         check_cache_shape(*cast("tuple[int, int, int]", shape))

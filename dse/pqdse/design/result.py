@@ -37,6 +37,7 @@ class Result(TypedDict, total=False):
     invocations: int
     limited_by: str
     constant_time: bool | None
+    random_bits: int | None
 
 
 RESULT_COLUMNS: dict[str, type] = {

@@ -84,7 +84,12 @@ def _environment() -> Environment:
         trim_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters |= {"md": _markdown, "counted": counted, "comment": _comment}
+    environment.filters |= {
+        "md": _markdown,
+        "counted": counted,
+        "comment": _comment,
+        "identifier": identifier,
+    }
     return environment
 
 

@@ -26,6 +26,8 @@ from pqdse.export.driver import driver_files, driver_paths
 from pqdse.export.gmu.files import gmu_files, verify_gmu
 from pqdse.export.hardware import Json
 from pqdse.export.implementation import implementation_files, measure_block, model_cost
+from pqdse.export.leakage import LeakageTest, measure_leakage
+from pqdse.export.masking import with_shares
 from pqdse.export.protection import protection_spec
 from pqdse.export.rtl_files import ports, register_description, rtl_files
 from pqdse.export.testbench import testbench_files
@@ -54,6 +56,7 @@ class Subject(NamedTuple):
 class Checks(NamedTuple):
     trial: Trial
     liberty: Library | None  # to synthesise with
+    leakage: LeakageTest | None = None
 
 
 class _Static(NamedTuple):
@@ -175,6 +178,7 @@ def _compose(subject: Subject, static: _Static | None, *, rtl: bool) -> tuple[Js
         "interface": interface,
         "protection": protection_spec(block),
         "gmu": gmu,
+        "masking": None,
         "vector_calls": vectors.calls,
         "files": {
             "schema": [SCHEMA.name],
@@ -187,6 +191,8 @@ def _compose(subject: Subject, static: _Static | None, *, rtl: bool) -> tuple[Js
         "verification": None,
         "provenance": _provenance(subject),
     }
+    if static and model.masking:
+        spec = with_shares(spec, model.masking, static.delivery)
     texts = {path: text for files in built.values() for path, text in files.items()}
     return spec, {
         **texts,
@@ -234,6 +240,7 @@ def _verification(
         **simulated,
         "cycles_comparable": len(kinds) < 2 and not spec["cache"],
         "rtl_area_um2": None,
+        "leakage_max_t": None,
         "model_area_um2": model_cost(delivery, gates).area_um2,
         **(measure_block(delivery, sources, gates, checks.liberty) if checks.liberty else {}),
     }
@@ -244,10 +251,15 @@ def write_export(subject: Subject, out: Path, *, rtl: bool | None, checks: Check
     folder = OwnedFiles(out, "export")
     folder.check([SPEC])
     subject.model.check(subject.point)
+    if checks and checks.leakage:
+        checks.leakage.check(subject.static.kernel)
+    subject = subject._replace(static=subject.static.of(subject.point))
     static = _static(subject.static, subject.point) if subject.point["schedule"] == "static" else None
     spec, texts = _compose(subject, static, rtl=checks is not None or rtl is not False)
     if static and checks:
         spec["verification"] = _verification(subject.static, static, spec, texts, checks)
+        if checks.leakage:
+            spec["verification"] |= measure_leakage(subject.static, subject.point, checks.leakage)
     listing = json.dumps(spec, indent=1, ensure_ascii=False) + "\n"
     folder.write({**texts, **documents(spec), SCHEMA.name: SCHEMA, SPEC: listing}, last=SPEC, only=True)
     if static:

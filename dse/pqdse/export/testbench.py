@@ -30,10 +30,16 @@ def system_files(delivery: Delivery) -> dict[str, str]:
     }
 
 
+def _shares(delivery: Delivery, array: int) -> list[int]:
+    """Empty unless it is masked."""
+    scheme = delivery.design.analysis.masked
+    return scheme.arrays[array] if scheme else []
+
+
 def _addresses(delivery: Delivery, vectors: Vectors) -> Mapping[int, int]:
     """Whole pages apart, and just below a high power of two, so that a dropped carry or bit shows."""
     addresses, end = {}, (3 << delivery.block.address_bits - 2) - PAGE_BYTES
-    for array in vectors.inputs:
+    for array in (share for own in vectors.inputs for share in _shares(delivery, own) or [own]):
         memory = delivery.design.shape.memories[array]
         addresses[array] = end
         end += (memory.words * memory.word_bytes // PAGE_BYTES + 2) * PAGE_BYTES
@@ -44,6 +50,10 @@ def _setting(delivery: Delivery, vectors: Vectors, register: Register) -> str:
     """Each array lies in one piece, so the first window of one that is shared serves it all."""
     given = vectors.arguments
     argument = f"{given.symbol}[call*{given.words}+{register.parameter}]" if given else "0"
+    if (scheme := delivery.design.analysis.masked) and register.parameter == scheme.seed:
+        return "0"
+    if register.role == "argument" and register.share is not None:
+        return f"masks[{register.share}]" if register.share else f"{argument} ^ masks[0]"
     if register.role in _AREAS:
         return f"64'h{_AREAS[register.role]:x}"
     if register.array is None:
@@ -66,7 +76,7 @@ def testbench_files(delivery: Delivery, vectors: Vectors, model_cycles: int) -> 
         {
             "symbol": memories[array].symbol,
             "word_bytes": memories[array].word_bytes,
-            "address": addresses[array],
+            "shares": [memories[share].symbol for share in _shares(delivery, array)],
             "given": given,
             "wanted": vectors.outputs.get(array),
         }
@@ -80,10 +90,13 @@ def testbench_files(delivery: Delivery, vectors: Vectors, model_cycles: int) -> 
         cycle_limit=20 * (model_cycles + moved_words) + 1000,
         files=vectors.files,
         arrays=arrays,
+        places=[(memories[array], address) for array, address in addresses.items()],
+        scheme=delivery.design.analysis.masked,
+        seed_words=delivery.design.core.seed_words,
         settings=[(register, _setting(delivery, vectors, register)) for register in block.settings],
         result=vectors.result,
         tables=vectors.tables,
         areas=_AREAS,
-        offsets={register.role: register.offset for register in block.registers},
+        offsets={register.role: register.offset for register in block.registers if not register.share},
     )
     return {**system_files(delivery), f"testbench/{delivery.name}_tb.sv": text}

@@ -55,8 +55,9 @@ def golden_vectors(
     """`trace` has values. A word that a call does not read is given as zero."""
     calls = trace.invocations[:MAX_CALLS]
     images = [images_of(trace, call) for call in range(len(calls))]
-    shared = [array for array in used if memories[array].shared]
-    has_scalars = len(analysis.fixed_offsets) < len(analysis.parameters)
+    arrays, parameters = trace.program.arrays, trace.program.functions[0].parameters  # without further shares
+    shared = [array for array in used if memories[array].shared and array < len(arrays)]
+    has_scalars = len(analysis.fixed_offsets) < len(parameters)
     result_mask = (1 << analysis.code.top.result_width) - 1
     return Vectors(
         len(calls),

@@ -104,8 +104,8 @@ class BlockModel:
     def __init__(self, analysis: Analysis, technology: Technology, gates: Gates, soc: Soc) -> None:
         self._technology, self._gates, self._soc = technology, gates, soc
         fixed, code = analysis.fixed_offsets, analysis.code
-        placed = [position for position in range(len(analysis.parameters)) if position not in fixed]
-        self.planner = BlockPlanner(code.program, soc, placed)
+        self.placed = [position for position in range(len(analysis.parameters)) if position not in fixed]
+        self.planner = BlockPlanner(code.program, soc, self.placed)
         self._program, self._pricer = code.program, BlockPricer(gates)
         self._path_ns = lru_cache(_REMEMBERED)(partial(longest_path_ns, gates=gates))
         self._planned = lru_cache(_REMEMBERED)(self._plan)

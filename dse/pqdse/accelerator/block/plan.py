@@ -136,7 +136,7 @@ class Block(NamedTuple):
 
     @property
     def result_bits(self) -> int:
-        return sum(register.bits for register in self.registers if register.role == "result")
+        return next((register.bits for register in self.registers if register.role == "result"), 0)
 
     @property
     def line_bits(self) -> int:

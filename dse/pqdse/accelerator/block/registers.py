@@ -36,6 +36,7 @@ class Register(NamedTuple):
     window: int | None = None
     array: int | None = None
     offset: int = 0  # bytes
+    share: int | None = None  # which one it holds or points to, if it is masked
     secret: bool = False  # so it cannot be read back
 
     @property

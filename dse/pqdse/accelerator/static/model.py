@@ -25,6 +25,7 @@ from pqdse.accelerator.block.protection import protection_of, secret_arguments
 from pqdse.accelerator.block.protection_price import duplicated
 from pqdse.accelerator.block.timing import mover_plan
 from pqdse.accelerator.pricing import LogicBill, priced_result
+from pqdse.accelerator.static.masked import Masking, check_masking
 from pqdse.accelerator.traced_model import ALADDIN_PARAMETERS, TracedModel
 from pqdse.base.errors import InputError
 from pqdse.design.model import COLD, Bound, Capability, Start
@@ -66,6 +67,7 @@ class _Summary(NamedTuple):
     waiting_energy_pj: float  # of a cycle in which only the clock toggles
     units: list[int]  # by Unit
     register_bits: int
+    random_bits: int
     limits: Mapping[int, tuple[int, str]]  # by region: its interval, and what sets that
 
 
@@ -73,7 +75,9 @@ class StaticModel(TracedModel):
     """Its trace keeps only the callees that are built once for all their calls."""
 
     title = "the static schedule"
-    parameters = ALADDIN_PARAMETERS | {"operators", "fault_detection", "zeroisation", *SHARED_PARAMETERS}
+    parameters = ALADDIN_PARAMETERS.union(
+        {"operators", "masking", "arithmetic_shares", "fault_detection", "zeroisation"}, SHARED_PARAMETERS
+    )
     choices = MappingProxyType(
         {
             "schedule": ("static",),
@@ -85,8 +89,16 @@ class StaticModel(TracedModel):
     )
     capabilities = Capability.BOUNDS | Capability.STARTS
 
-    def __init__(self, kernel: Kernel, technology: Technology, soc: Soc, trace: _engine.Trace) -> None:
+    def __init__(
+        self,
+        kernel: Kernel,
+        technology: Technology,
+        soc: Soc,
+        trace: _engine.Trace,
+        masking: Masking | None = None,
+    ) -> None:
         super().__init__(kernel, technology, soc, trace)
+        self.masking = masking
         self._arrays, self._loops = self.program.arrays, self.program.loops
         self._native_soc = soc.native()
         self._secret_arguments = secret_arguments(self.program, kernel.secrets or ())
@@ -94,6 +106,7 @@ class StaticModel(TracedModel):
         self._bounded: dict[Hashable, Result] = {}
         self.is_sampled = bool(kernel.within)
         self._by_call: dict[Hashable, Sequence[int]] = {}
+        self._masked: dict[Hashable, StaticModel] = {}
         self.design = lru_cache(1)(self._design)
         self._summary = lru_cache(MAX_REMEMBERED)(self._summarise)
         self._prices = lru_cache(MAX_REMEMBERED)(
@@ -102,7 +115,7 @@ class StaticModel(TracedModel):
 
     @cached_property
     def analysis(self) -> Analysis:
-        return Analysis(self.trace)
+        return self.masking.analysis if self.masking else Analysis(self.trace)
 
     @cached_property
     def gate_level(self) -> SynthesisedOperators:
@@ -116,11 +129,26 @@ class StaticModel(TracedModel):
 
     @cached_property
     def blocks(self) -> BlockModel:
-        return BlockModel(self.analysis, self.technology, self.gate_level.gates, self.soc)
+        blocks = BlockModel(self.analysis, self.technology, self.gate_level.gates, self.soc)
+        if self.masking:
+            blocks.planner = self.masking.planner(self.soc, blocks.placed)
+        return blocks
 
     def check(self, point: Point) -> None:
         super().check(point)
         self._memories(point)
+        if point["masking"]:
+            check_masking(self.kernel, point)
+
+    def of(self, point: Point) -> "StaticModel":
+        """The model that builds it. Raises InputError if it asks to mask what cannot be."""
+        if self.masking or not (point["masking"] and self.kernel.secrets):
+            return self
+        key = order, arithmetic = cast("int", point["masking"]), bool(point["arithmetic_shares"])
+        if key not in self._masked:
+            masking = Masking(self.kernel, self.trace, order, allows_arithmetic=arithmetic)
+            self._masked[key] = StaticModel(self.kernel, self.technology, self.soc, masking.trace, masking)
+        return self._masked[key]
 
     def batch_key(self, point: Point) -> Hashable:
         return native_design.datapath_settings(point)
@@ -128,6 +156,7 @@ class StaticModel(TracedModel):
     def _memories(self, point: Point) -> _Memories:
         key = native_design.memory_settings(point)
         if key not in self._known_memories:
+            point = self.masking.memory_settings(point) if self.masking else point
             storage = native_design.native_storage(native_design.array_memories(self._arrays, point))
             asked, planned = (native_design.memory_design(self._arrays, point, self.soc) for _ in range(2))
             shape = Shape(self.analysis, [], False, 0, storage, asked)
@@ -195,6 +224,7 @@ class StaticModel(TracedModel):
             clock.energy_pj,
             units,
             bits,
+            design.core.random_bits,
             {region.number: (region.interval, region.limit) for region in regions},
         )
 
@@ -219,9 +249,8 @@ class StaticModel(TracedModel):
         shape = self.shape(point)
         summary, memory, attached = self._attach(point, shape)
         mover = mover_plan(attached.block, attached.timing, cold=start == COLD)
-        outcome = _engine.replay_static(
-            self.trace, summary.plan, memory, self._native_soc, self.native_start(start), mover
-        )
+        begins = self.native_start(self.masking.start(start) if self.masking else start)
+        outcome = _engine.replay_static(self.trace, summary.plan, memory, self._native_soc, begins, mover)
         if attached.block.protection.recomputes:
             outcome.repeat()
         if self.is_sampled:
@@ -250,11 +279,13 @@ class StaticModel(TracedModel):
             "offload_host_cycles": round(host_cycles + self.invocations * attached.driver_host_cycles),
             "constant_time": self.constant_time([point])[0],
             "limited_by": max(shares, key=shares.__getitem__),
+            "random_bits": summary.random_bits if point["masking"] else None,
         }
         return priced_result(totals, logic, bill, self.technology, shape.clock_ns, details), outcome
 
     def cycles_by_call(self, point: Point, start: Start = COLD) -> Sequence[int]:
-        return self._by_call.get(_key(point, start)) or self.simulate(point, start)[1].cycles
+        model = self.of(point)
+        return model._by_call.get(_key(point, start)) or model.simulate(point, start)[1].cycles
 
     def evaluate(self, points: Sequence[Point], start: Start = COLD) -> list[Result]:
         if not self._bounded:
@@ -272,7 +303,7 @@ class StaticModel(TracedModel):
 
     def _result(self, point: Point, start: Start) -> Result:
         try:
-            return self.simulate(point, start)[0]
+            return self.of(point).simulate(point, start)[0]
         except InputError as error:
             return failed(error)
 

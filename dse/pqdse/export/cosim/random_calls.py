@@ -92,12 +92,16 @@ def _plan(spec: Json) -> str:
     shared = [each["array"] for each in buffers]
     arguments = [_argument(*each, buffers) for each in enumerate(parameters + _tested_pointers(parameters))]
     ends = [each for each in arguments if each["role"] == "POSITION"]
+    masking = spec["masking"] or {"modulus": None, "residues": None, "windows": []}
+    modulus = masking["modulus"] or 0
     return render(
         "random_calls.c",
         spec,
         buffers=buffers,
         arguments=arguments,
         arrays=shared,
+        modulus=modulus if modulus.bit_count() > 1 else 0,
+        unreduced=[each["window"] for each in masking["windows"] if masking["residues"] == "unreduced"],
         ambiguous=[each["array"] for each in ends if shared.count(each["array"]) > 1],
         keeps_state=any(each["kind"] == "global" and each["name"] not in shared for each in spec["memories"]),
     )

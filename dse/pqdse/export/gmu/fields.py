@@ -33,6 +33,8 @@ def streamed(block: Block) -> Block:
     """Arrays come and go whole, a word a cycle. Only an output needs flags, for the words left unwritten."""
     if block.cache or block.sram:
         raise InputError("the GMU interface has no port to a memory. Add `--set memory=scratchpad`.")
+    if any(register.share is not None for register in block.registers):
+        raise InputError("the GMU interface carries no shares. Set masking=0, or leave out --interface.")
     if block.protection.detects:
         raise InputError(
             f"the GMU interface has no fault_detection {block.protection.fault_detection}. "

@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "host_memory.hpp"
+#include "residues.hpp"
 #include "system.h"
 
 namespace pqdse::cosim {
@@ -88,6 +89,17 @@ bool strays_when_moved(Call call, const std::vector<uint8_t>& state) {
   return run.ending == Ending::Undefined || run.outside || run.read_library;
 }
 
+// Where only the words' residues count.
+void reduce_outputs(const Call& call) {
+  for (size_t window = 0; window < windows().size(); window++) {
+    const unsigned size = windows()[window].word;
+    const Extent extent = call.extent(window), around = call.surroundings(window);
+    for (uintptr_t at = extent.begin; windows()[window].unreduced && at + size <= extent.end; at += size) {
+      if (around.holds(at, size)) reduce_words({bytes_at(at), size}, size, true);
+    }
+  }
+}
+
 std::vector<std::vector<uint8_t>> memory_around(const Call& call) {
   std::vector<std::vector<uint8_t>> all;
   for (size_t window = 0; window < windows().size(); window++) {
@@ -151,6 +163,7 @@ Verdict compare(const Call& call, Purpose purpose) {
     restore_state(before);
     return verdict;
   }
+  reduce_outputs(call);
   const std::vector<std::vector<uint8_t>> expected = memory_around(call);
   call.lay_out();
   permit = {&call, &software, readable_pages(call, software), 0, "", ""};
@@ -158,6 +171,7 @@ Verdict compare(const Call& call, Purpose purpose) {
   for (const pqdse_buffer& window : windows()) limit += kCyclesPerByte * window.bytes;
   pqdse_limit_cycles(limit);
   const uint64_t result = pqdse_plan.hardware(call.passed().data());
+  reduce_outputs(call);
   verdict.status = permit.status;
   verdict.fault = judge(call, software, result, expected);
   const bool blames_size =

@@ -37,6 +37,8 @@ struct pqdse_buffer {
   bool alone;    /* in its array */
   bool stays; /* as main placed it: an end pointer into its array may belong to any of that array's windows */
   const enum pqdse_overlap* overlaps; /* what must work, with each window */
+  bool
+      unreduced; /* it is masked modulo q, so the driver gives other words than the C for the same residues */
 };
 
 /* Why a call may end with an error status. */
@@ -60,6 +62,8 @@ struct pqdse_plan {
   void (*plant)(const uint64_t* arguments);
   uint64_t (*software)(const uint64_t* arguments);
   uint64_t (*hardware)(const uint64_t* arguments);
+  int64_t modulus; /* of arithmetic shares, if inputs must be below it in size; otherwise 0 */
+  bool is_signed;
 };
 
 extern const struct pqdse_plan pqdse_plan;

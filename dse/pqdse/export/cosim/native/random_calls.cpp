@@ -10,6 +10,7 @@
 
 #include "compare.hpp"
 #include "draw.hpp"
+#include "residues.hpp"
 #include "system.h"
 
 namespace pqdse::cosim {
@@ -193,6 +194,7 @@ class Tester {
     for (int attempt = 0; attempt < kTriesPerInput; attempt++) {
       Call changed = call;
       change(changed);
+      keep_below_modulus(changed);
       if (probe(changed)) return void(call = std::move(changed));
     }
   }

@@ -1,6 +1,8 @@
 // Drives the clock and the register port of one design's TOP_system.
 #include "system.h"
 
+#include <random>
+
 #include "Vsystem.h"
 
 namespace {
@@ -66,5 +68,9 @@ void pqdse_power_on(uint32_t noise) {
 
 uint32_t pqdse_read(uint32_t offset) { return transfer(false, offset, 0); }
 void pqdse_write(uint32_t offset, uint32_t value) { transfer(true, offset, value); }
+uint32_t pqdse_random() {
+  static std::mt19937 engine;  // NOLINT(cert-*,bugprone-random-generator-seed): a test must repeat
+  return engine();
+}
 uint64_t pqdse_cycles() { return model->cycles; }
 void pqdse_limit_cycles(uint64_t cycles) { cycles_left = cycles; }

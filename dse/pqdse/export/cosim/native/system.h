@@ -12,6 +12,7 @@ extern const unsigned pqdse_address_bits;
 void pqdse_power_on(uint32_t noise); /* the seed of the memory's random delays, or 0 for none */
 uint32_t pqdse_read(uint32_t offset);
 void pqdse_write(uint32_t offset, uint32_t value);
+uint32_t pqdse_random(void);              /* for masks. It repeats from run to run */
 uint64_t pqdse_cycles(void);              /* of the last call */
 void pqdse_limit_cycles(uint64_t cycles); /* from now, after which the simulation breaks off */
 
