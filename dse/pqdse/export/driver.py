@@ -104,8 +104,11 @@ def _values(spec: Json) -> dict[str, Any]:
     needed = {number: _needed(each, limited=number in limited) for number, each in windows.items()}
     clashes = _clashes(windows, sharing)
     contested = sorted({number for clash in clashes for pair in clash["pairs"] for number in pair})
+    one_each = all(len(members) == 1 for members in sharing.values())
     return {
         "served": windows,
+        "limited": sorted(limited),
+        "has_usual_case": one_each and bool(clashes or limited) and not spec.get("masking"),
         "needed": needed,
         "clashes": clashes,
         "essential": [number for number in contested if needed[number][0] < needed[number][1]],
