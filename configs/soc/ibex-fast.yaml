@@ -7,3 +7,7 @@ host:
   area_um2: 33734
   power_mw: 8.35
   waiting_power_mw: 0.74
+
+offload:
+  host_cycles: 13           # as in ibex.yaml, less what runs while a store waits, and quicker branches
+  clearing_cycles: 35

@@ -10,3 +10,7 @@ host:
 
 offload:
   bus: obi
+  # The core wakes from `wfi` and enters no handler. This is 2 cycles for that, 15 for the driver's fences, jumps,
+  # constants and tests of the status, and 1 for a jump whose target straddles two words.
+  host_cycles: 18
+  clearing_cycles: 68       # 32 stores of two cycles, a step and a taken branch

@@ -19,6 +19,7 @@ offload:
   sram_banks: 8
   sram_bank_bytes: 32768
   register_cycles: 3        # an operation for the value, and a store
+  clearing_cycles: 36       # 32 stores, a step, a comparison and a taken branch
 
 memory:                     # the bus and the SRAM run on the host's clock; 1 ps stands for no time
   bus_request_cycles: 1

@@ -41,6 +41,7 @@ offload:
   bus: axi               # AXI4-Lite for control and AXI4 for data; or obi for both
   address_bits: 48       # of its data port
   register_cycles: 2     # the driver's instructions for one register
+  clearing_cycles: 32    # its loop that zeroises a workspace, for 32 words
   cache_lookahead: 4     # steps between a request to its cache and the use of the reply
   memory: dma            # the kind of memory that suits this SoC, which a static design has by default
   # For `memory: shared`, which here supposes that the host's data are in such an SRAM and not in DRAM:

@@ -2,9 +2,8 @@
 name: mldsa-ibex
 soc: ibex
 workloads: [mldsa65-keygen, mldsa65-sign, mldsa65-verify]
-space: {memory: dma, unroll: 1, pipelining: true, clock_ns: 10}
+space: {memory: shared, shared_ports: [1, 2, 4], unroll: 1, pipelining: true, clock_ns: 10}
 kernels:
   keccak: {}
-  mldsa_ntt: &transform
-    space: {banks: [2, 4], bank_map: xor}
-  mldsa_intt: *transform
+  mldsa_ntt: {}
+  mldsa_intt: {}

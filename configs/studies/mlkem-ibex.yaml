@@ -3,15 +3,13 @@ name: mlkem-ibex
 soc: ibex
 workloads: [mlkem768-keygen, mlkem768-encaps, mlkem768-decaps]
 space:
-  memory: dma
+  memory: shared
   unroll: 1
   pipelining: true
-  banks: [2, 4]
-  bank_map: xor
+  shared_ports: [1, 2, 4]
   clock_ns: 10
 kernels:
-  keccak:
-    space: {banks: 1, bank_map: cyclic}
+  keccak: {}
   mlkem_ntt: {}
   mlkem_intt: {}
   mlkem_basemul: {}

@@ -3,8 +3,10 @@
 import csv
 import io
 import json
+import runpy
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -18,65 +20,8 @@ from pqdse.logic import tools
 from pqdse.soc.preset import load_soc
 from pqdse_analytics.elastic.documents import documents
 
-# `stir` has no data port and keeps a static in the block. `blend` reads a global that the program sets.
-KERNELS = """
-#include <stdint.h>
-uint32_t key[4];
-uint32_t stir(uint32_t x) {
-  static uint32_t calls;
-  x += ++calls;
-  for (int round = 0; round < 400; round++) x = (x << 5 | x >> 27) ^ (x >> 3) ^ (x << 9) ^ round;
-  return x;
-}
-void blend(uint32_t out[64], const uint32_t in[64]) {
-  for (int i = 0; i < 64; i++) {
-    uint32_t x = in[i] ^ key[i & 3];
-#pragma unroll
-    for (int round = 0; round < 12; round++) x = (x << 7 | x >> 25) ^ (x >> 2) ^ (x << 11);
-    out[i] = x;
-  }
-}
-void reverse(uint32_t words[64]) {
-  for (int i = 0; i < 64; i++) {
-    uint32_t x = words[i], y = 0;
-#pragma unroll
-    for (int bit = 0; bit < 32; bit++) y |= (x >> bit & 1) << (31 - bit);
-    words[i] = y;
-  }
-}
-"""
-MAIN = """
-#include <stdint.h>
-#include <stdio.h>
-extern uint32_t key[4];
-uint32_t stir(uint32_t x);
-void blend(uint32_t out[64], const uint32_t in[64]);
-void reverse(uint32_t words[64]);
-uint32_t plain[64], mixed[64], *last;
-uint32_t job(uint32_t seed) {
-  for (int pass = 0; pass < 3; pass++) {
-    key[pass] = seed = stir(seed);
-    blend(mixed, plain);
-    reverse(last = mixed);
-  }
-  return seed;
-}
-int main(void) {
-  for (int i = 0; i < 64; i++) plain[i] = 2654435761u * i;
-  printf("%u\\n", job(job(7)));
-}
-"""
-STUDY = """
-name: small
-soc: ibex
-space: {memory: shared, pipelining: true, clock_ns: CLOCK}
-kernels:
-  stir: {sources: [kernels.c, main.c], top: stir}
-  blend: {sources: [kernels.c, main.c], top: blend}
-  reverse: {sources: [kernels.c, main.c], top: reverse, space: {memory: dma}}
-workloads:
-  - {name: job, sources: [kernels.c, main.c], top: job, kernels: [stir, blend, reverse]}
-"""
+SHORT_CALLS = runpy.run_path(str(Path(__file__).with_name("short_calls.py")))
+KERNELS, MAIN, write_study = (SHORT_CALLS[name] for name in ("KERNELS", "MAIN", "write_study"))
 
 
 def command(*words):
@@ -84,10 +29,7 @@ def command(*words):
 
 
 def run_study(folder, clock_ns, changed=()):
-    texts = {"kernels.c": KERNELS, "main.c": MAIN, "study.yaml": STUDY.replace("CLOCK", str(clock_ns))}
-    for name, text in (texts | dict(changed)).items():
-        (folder / name).write_text(text)
-    pqdse.run(folder / "study.yaml", out=folder / "run")
+    pqdse.run(write_study(folder, clock_ns=clock_ns, last_memory="dma", changed=changed), out=folder / "run")
     return folder / "run"
 
 
@@ -161,7 +103,7 @@ def test_the_program_is_right_in_rtl_and_the_run_keeps_that(run):
     ]
     assert row["outputs_match"].lower() == "true"
     cycles = int(row["rtl_cycles"])
-    assert int(row["system_cycles"]) == pytest.approx(cycles, rel=0.1)
+    assert int(row["system_cycles"]) == pytest.approx(cycles, rel=0.03)
     assert cycles < int(row["baseline_cycles"]) / 3
     published = documents(pqdse.load(run), "2026-01-01T00:00:00Z")[-1]
     assert published[["backend", "system_cycles", "outputs_match"]].to_numpy().tolist() == [

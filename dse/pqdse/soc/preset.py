@@ -38,6 +38,7 @@ class Offload(NamedTuple):
     bus: Literal["axi", "obi"] = "axi"
     address_bits: Annotated[int, Between(32, 64)] = 48
     register_cycles: _Cycles = 2
+    clearing_cycles: _Cycles = 32
     cache_lookahead: Annotated[int, Between(1, 32)] = 4
     memory: Literal["dma", "shared"] = "dma"
     sram_banks: Annotated[int, Between(2, 64, True)] = 8

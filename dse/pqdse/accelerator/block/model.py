@@ -15,12 +15,13 @@ from pqdse._engine import (
     Storage,
     identifier,
 )
+from pqdse.accelerator.block.driver_time import DriverTime, driver_time
 from pqdse.accelerator.block.plan import Block, BlockPlanner, CachePorts, CoreBoundary, Moved, Use
 from pqdse.accelerator.block.price import NOTHING, BlockPrice, BlockPricer, added
 from pqdse.accelerator.block.protection import Protection, protected
 from pqdse.accelerator.block.protection_price import require_time_to_compare, with_protection
 from pqdse.accelerator.block.sram import WORD_BYTES, Sram
-from pqdse.accelerator.block.timing import DriverTime, Timing, bus_timing, driver_time, longest_path_ns
+from pqdse.accelerator.block.timing import Timing, bus_timing, longest_path_ns
 from pqdse.accelerator.pricing import MemoryBill, memory_bill
 from pqdse.base.errors import InputError
 from pqdse.logic.gates import Gates
@@ -129,7 +130,7 @@ class BlockModel:
             tuple((at, banks.cost.energy_pj / memories[at].words) for at, banks in price.banks.items()),
         )
         paths_ns = list(map(self._path_ns, block.moved)) if block.counts_transfers else []
-        return _Planned(block, price, bill, driver_time(block, self._soc), paths_ns)
+        return _Planned(block, price, bill, driver_time(block, self._program.windows, self._soc), paths_ns)
 
     def attach(
         self,

@@ -1,4 +1,4 @@
-"""How long a block's own logic takes, the SoC to answer it, and the driver to call it."""
+"""How long a block's own logic takes, and the SoC to answer it."""
 
 from math import ceil
 from typing import NamedTuple
@@ -6,13 +6,8 @@ from typing import NamedTuple
 from pqdse import _engine
 from pqdse._engine import MOVER_LINE_BYTES, NONE
 from pqdse.accelerator.block.plan import Block, Moved, MovedWindow
-from pqdse.accelerator.block.sram import WORD_BYTES
 from pqdse.logic.gates import Gates
 from pqdse.soc.preset import Soc
-
-# In PeakRDL's logic: from a request on the control port to its reply, and from one request to the next.
-REPLY_CYCLES = 2
-REQUEST_CYCLES = {"axi": 1, "obi": 3}
 
 
 class Timing(NamedTuple):
@@ -23,13 +18,6 @@ class Timing(NamedTuple):
     write_cycles: int
     beat_cycles: int
     hit_cycles: int  # from a request to the accelerator's cache to its reply
-
-
-class DriverTime(NamedTuple):
-    """What one call takes besides the block's work: the sum of these."""
-
-    host_cycles: float
-    block_cycles: int
 
 
 def bus_timing(block: Block, soc: Soc, bus_width: int, clock_ns: float) -> Timing:
@@ -95,22 +83,3 @@ def mover_plan(block: Block, timing: Timing, *, cold: bool) -> _engine.MoverPlan
     windows = [_native(each, window) for each in counted for window in each.windows]
     bus = _engine.BusTiming(timing.read_cycles, far_cycles, timing.write_cycles, timing.beat_cycles)
     return _engine.MoverPlan(windows, block.bus == "obi", block.bus_bytes, block.beat_bytes, bus)
-
-
-def driver_time(block: Block, soc: Soc) -> DriverTime:
-    """The driver compares every two pointers, and writes each setting, the start bit and the acknowledgement.
-
-    Writes are posted, so they wait only for the block. It reads the status and the result across the bus,
-    and with fault detection the status once more. With zeroisation it clears the workspace, word by word.
-    """
-    writes = 2 + sum(len(register.words) for register in block.settings)
-    reads = sum(len(register.words) for register in block.registers if register.role in ("status", "result"))
-    runs = block.protection.runs
-    writes, reads = runs * writes, runs * reads + block.protection.detects
-    pointers = sum(register.role == "base" for register in block.registers)
-    wiped = -(-block.sram.workspace_bytes // WORD_BYTES) if block.sram and block.zeroises else 0
-    own = (writes + reads + wiped + pointers * (pointers - 1) // 2) * soc.offload.register_cycles
-    on_the_bus = reads * soc.memory.round_trip_ps / 1000 / soc.host.cycle_ns
-    return DriverTime(
-        soc.offload.host_cycles + own + on_the_bus, writes * REQUEST_CYCLES[block.bus] + reads * REPLY_CYCLES
-    )
