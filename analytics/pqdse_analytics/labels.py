@@ -43,6 +43,8 @@ def value_phrase(name: str, value: Any) -> str:
         "cache_size": f"{label} cache",
         "cache_assoc": f"{label}-way",
         "banks": f"{label} bank{plural}",
+        "masking": "unmasked" if label == "0" else f"masked to order {label}",
+        "fault_detection": "no fault detection" if label == "none" else label,
     }
     return phrases.get(name, f"{name} {label}")
 

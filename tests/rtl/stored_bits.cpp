@@ -9,7 +9,7 @@
 #include <random>
 
 #include "Vsystem.h"
-#include "verilated_syms.h"
+#include "stored_bits.hpp"
 
 // cosim's own bus master, with a hook after each rising edge.
 std::function<void()> after_edge;
@@ -41,34 +41,12 @@ constexpr uint32_t kAlarm = 32;
 constexpr size_t kGap = 72;  // so that a store just beside a buffer is seen
 using Bytes = std::vector<uint8_t>;
 
-struct Variable {
-  std::string name;
-  uint8_t* data;
-  size_t words, word_bits, word_bytes;
-};
-
 alignas(64) uint8_t memory[1 << 20];
 size_t used = 0;
 uint32_t failure = 0;
 bool strayed = false;
 const uint8_t* alarm_pin = nullptr;
 std::string place;
-
-std::vector<Variable> stored_variables() {
-  std::vector<Variable> found;
-  for (const auto& [path, scope] : *context->scopeNameMap()) {
-    if (!scope->varsp()) continue;
-    for (auto& [name, each] : *scope->varsp()) {
-      auto* data = static_cast<uint8_t*>(each.datap());
-      if (!each.isPublicRW())
-        alarm_pin = data;
-      else
-        found.push_back({std::string(path) + "." + name, data, each.totalSize() / each.entSize(),
-                         size_t(each.entBits()), each.entSize()});
-    }
-  }
-  return found;
-}
 
 // The memory as the call finds it, and as it leaves it with the result after it.
 std::pair<Bytes, Bytes> make_call(uint64_t secret) {
@@ -115,7 +93,8 @@ void inject_faults(uint64_t seed, size_t count) {
   if (failure) pqdse_break_off("a call fails without any fault");
 
   power_on(seed);
-  const std::vector<Variable> variables = stored_variables();
+  const std::vector<Variable> variables = public_variables(*context);
+  for (const Variable& watched : public_variables(*context, false)) alarm_pin = watched.data;
   std::vector<double> bits;
   for (const Variable& each : variables) bits.push_back(each.words * each.word_bits);
   dprintf(STDOUT_FILENO, "%.0f\n", std::accumulate(bits.begin(), bits.end(), 0.0));
@@ -153,6 +132,7 @@ void reset() {
 // Endings that begin with "early_" come `cut` cycles into the second call.
 void end_calls(std::string_view ending, uint64_t cut, uint64_t secret) {
   static std::jmp_buf interrupted;
+  for (uint64_t drawn = 0; drawn < secret; ++drawn) pqdse_random();  // masks and seeds must go too
   make_call(secret);
   if (ending.starts_with("early_")) {
     after_edge = [&] {
@@ -169,16 +149,12 @@ void end_calls(std::string_view ending, uint64_t cut, uint64_t secret) {
   if (ending.ends_with("reset")) reset();
   while (pqdse_read(kStatus) & kBusy) continue;
   if (failure) pqdse_break_off("the driver reports an error");
-  std::vector<Variable> stored = stored_variables();
+  std::vector<Variable> stored = public_variables(*context);
   if (!ending.starts_with("early_")) {  // or the driver had no time to clear what it lends
     for (const auto& [address, bytes] : pqdse::cosim::known().lent)
       stored.push_back({"lent" + std::to_string(address), reinterpret_cast<uint8_t*>(address), bytes, 8, 1});
   }
-  for (const Variable& each : stored) {
-    printf("%s ", each.name.c_str());
-    for (size_t at = 0; at < each.words * each.word_bytes; ++at) printf("%02x", each.data[at]);
-    printf("\n");
-  }
+  print(stored);
 }
 
 }  // namespace

@@ -40,17 +40,18 @@ def _assigned(target):
     return [name for part in parts for name in _assigned(part)]
 
 
-def _clocked_variables(handoff, sources, build):
+def public_lines(handoff, sources, build):
+    """Of a configuration file for Verilator."""
     tree = build / "tree.json"
     options = ["--json-only", "--json-only-output", tree, "--Mdir", build, *_READING, *sources]
     tools.output_of(tools.verilator(), list(map(str, options)), handoff)
-    return {
-        (module["origName"], name)
+    return [
+        f'public_flat_rw -module "{module["origName"]}" -var "{name}"'
         for module in json.loads(tree.read_text())["modulesp"]
         for node in _nodes(module)
         if node["type"] == "ASSIGNDLY"
         for name in _assigned(node["lhsp"][0])
-    }
+    ]
 
 
 def _first_call(handoff, spec, window):
@@ -83,17 +84,23 @@ void zeroise(void) {{ {zeroise if spec["protection"]["zeroisation_cycles"] else 
 """
 
 
+def differing(*printed):
+    """By variable, how many bits differ between two lists of lines from `print` in stored_bits.hpp."""
+    one, other = (
+        dict(line.split() for line in lines if re.fullmatch(r"\S+ [0-9a-f]+", line)) for lines in printed
+    )
+    counts = {name: (int(one[name], 16) ^ int(other[name], 16)).bit_count() for name in one}
+    return {name: bits for name, bits in counts.items() if bits}
+
+
 class Bench:
     def __init__(self, handoff, spec, build, level="-O1"):
         build.mkdir(exist_ok=True)
         rtl, sources = spec["files"]["rtl"], system_sources(spec)
-        public = [
-            f'public_flat_rw -module "{module}" -var "{name}"'
-            for module, name in _clocked_variables(handoff, rtl, build)
-        ]
+        public = public_lines(handoff, rtl, build)
         has_alarm = spec["protection"]["fault_detection"] != "none"
         public += [f'public_flat_rd -module "{Path(sources[-1]).stem}" -var "alarm"'] * has_alarm
-        (build / "public.vlt").write_text("\n".join(["`verilator_config", *sorted(public), ""]))
+        (build / "public.vlt").write_text("\n".join(["`verilator_config", *sorted(set(public)), ""]))
         (build / "call.c").write_text(_caller(handoff, spec))
         compiling = ["-c", "-w", "-O1", "-DPQDSE_WORKSPACE=static", f"-I{NATIVE}", f"-I{handoff}", "call.c"]
         tools.output_of(llvm() / "bin" / "clang", compiling, build)
@@ -117,7 +124,5 @@ class Bench:
         return Campaign(int(bits), Counter({outcome: len(each) for outcome, each in places.items()}), places)
 
     def left_over(self, ending, seed=1):
-        """By variable, the bits that differ between two runs with other secrets that end in this way."""
-        one, other = (dict(map(str.split, self._run(ending, seed, secret))) for secret in (1, 2))
-        differing = {name: (int(one[name], 16) ^ int(other[name], 16)).bit_count() for name in one}
-        return {name: bits for name, bits in differing.items() if bits}
+        """What differs between two runs with other secrets that end in this way."""
+        return differing(*(self._run(ending, seed, secret) for secret in (1, 2)))

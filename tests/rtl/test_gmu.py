@@ -1,6 +1,7 @@
 """GMU's streams. The words here are written from the protocol, and the answers computed in Python."""
 
 import json
+import runpy
 import struct
 from pathlib import Path
 
@@ -10,8 +11,8 @@ import pytest
 
 import pqdse
 from pqdse.base.errors import InputError
+from pqdse.export import verilator
 from pqdse.export.verify import lint
-from pqdse.export.verilator import build_simulator
 from pqdse.logic import tools
 
 SOURCE = Path(__file__).with_name("secrets.c")
@@ -19,6 +20,18 @@ ACTIVATE, LOAD, CALL, ZEROISE = (bytes([code, 0, 0, 0]) for code in (0x70, 0x40,
 SUCCESS, FAILURE = b"\xe0\0\0\0", b"\xf0\0\0\0"
 KEY, PLAIN, CIPHER, MORE, END, LAST = 0xC0, 0x40, 0x50, 0, 2, 3
 
+STORED = runpy.run_path(str(Path(__file__).with_name("stored_bits.py")))
+PRINTING_MAIN = f"""
+#include "{Path(__file__).with_name("stored_bits.hpp")}"
+#include "Vbench.h"
+int main(int count, char** words) {{
+  VerilatedContext context;
+  context.commandArgs(count, words);
+  Vbench bench(&context);
+  for (bench.eval(); !context.gotFinish(); bench.eval()) context.time(bench.nextTimeSlot());
+  print(public_variables(context));
+}}
+"""
 LARGE = """
 #include <stdint.h>
 uint8_t spread(uint8_t out[33001], const int16_t in[5], int8_t step) {
@@ -44,16 +57,23 @@ def export(folder, inputs=SOURCE, settings=(), **options):
     )
 
 
+def write_words(folder, ports):
+    for port in ("pdi", "sdi", "rdi", "pdo", "sdo"):
+        words = ports.get(port, b"").hex("\n", 4).split()
+        (folder / f"gmu/KAT/{port}.txt").write_text("".join(f"DAT = {word}\n" for word in words))
+
+
 def simulator(folder, spec):
     """A function that runs the test bench on these bytes of each port, or else on the exported ones."""
     assert lint(folder, spec["gmu"]["rtl"]) == []
     (folder / "build").mkdir()
-    program = build_simulator(folder, (folder / "gmu/files.f").read_text().split(), folder / "build")
+    program = verilator.build_simulator(
+        folder, (folder / "gmu/files.f").read_text().split(), folder / "build"
+    )
 
     def passes(**ports):
-        for port in ("pdi", "sdi", "rdi", "pdo", "sdo") if ports else ():
-            words = ports.get(port, b"").hex("\n", 4).split()
-            (folder / f"gmu/KAT/{port}.txt").write_text("".join(f"DAT = {word}\n" for word in words))
+        if ports:
+            write_words(folder, ports)
         runs = [
             tools.run(program, ["+verilator+rand+reset+2", *noise], folder) for noise in ([], ["+noise=5"])
         ]
@@ -149,3 +169,27 @@ def test_a_long_output_is_split_and_its_unwritten_words_are_zero(tmp_path):
         + segment(CIPHER, LAST, b"\xfb")
     )
     assert passes(pdi=pdi, pdo=pdo + SUCCESS)
+
+
+@pytest.mark.slow
+def test_the_instruction_zeroise_leaves_nothing_of_a_key(tmp_path):
+    gmu = export(tmp_path, top="ratchet", secrets="pin")["gmu"]
+    lines = ["`verilator_config", *set(STORED["public_lines"](tmp_path, gmu["rtl"], tmp_path)), ""]
+    (tmp_path / "public.vlt").write_text("\n".join(lines))
+    (tmp_path / "main.cpp").write_text(PRINTING_MAIN)
+    sources = ["public.vlt", *gmu["rtl"], gmu["testbench"]]
+    verilator.verilate(["--prefix", "Vbench", "--timing", *sources], tmp_path, tmp_path)
+    flags = ["-o", "bench", "-Wl,--no-as-needed", verilator.runtime()]
+    verilator.compile_verilated(tmp_path, "verilated_timing.h", "-O0", flags, [tmp_path / "main.cpp"])
+
+    def state(pin, ending):
+        chain = [1, 2, 3, 4]
+        for i in range(24):
+            chain[i % 4] = (chain[(i + 1) % 4] * 33 + pin) % 2**32
+        key, answer = (struct.pack("<I", each) for each in (pin, chain[0]))
+        inputs = {"pdi": ACTIVATE + CALL + ending + b"\x90\0\0\0", "sdi": LOAD + segment(KEY, LAST, key)}
+        write_words(tmp_path, inputs | {"pdo": SUCCESS + FAILURE, "sdo": segment(CIPHER, LAST, answer)})
+        return tools.output_of(tmp_path / "bench", [], tmp_path).splitlines()
+
+    assert STORED["differing"](state(5, b""), state(123456, b""))
+    assert STORED["differing"](state(5, ZEROISE), state(123456, ZEROISE)) == {}

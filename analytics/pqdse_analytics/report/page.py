@@ -25,6 +25,10 @@ from .scripts import import_map, libraries
 
 HERE = Path(__file__).parent
 MOST_FAILURES = 10
+_PROTECTION = [
+    *("kernel", "stands_for", "protection", "status", "reason"),
+    *("area_um2", "cycles", "energy_nj", "offload_host_cycles", "random_bits"),
+]
 
 
 def _parameters(points: pd.DataFrame) -> list[dict[str, Any]]:
@@ -105,6 +109,7 @@ def _facts(run: Run, shown: pd.DataFrame, sets: pd.DataFrame) -> dict[str, Any]:
         "profile": records(run.profile),
         "breakEven": records(break_even(replace(run, points=one_call_each(run.points)))),
         "failures": records(failed.value_counts().head(MOST_FAILURES).reset_index()),
+        "protection": records(one_call_each(run.protection).filter(_PROTECTION)),
         "confirmed": records(run.confirmed.filter(regex="^point_id$|^(embedded_)?cycles$|_error$")),
         "confirmedSystem": records(run.confirmed_system),
         "specs": _specs(kernels),

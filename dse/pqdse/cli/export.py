@@ -153,6 +153,8 @@ def main(args: Namespace) -> None:
             tell("They are not comparable: the RTL has no cache, and moves all other arrays alike.")
         if spec["gmu"]:
             tell(f"Main's calls pass through GMU's interface too, in {spec['gmu']['rtl_cycles']:,} cycles.")
+        if spec["gmu"] and spec["gmu"]["meets_clock"] is False:
+            tell("That top level misses the clock in OpenSTA. Raise clock_ns.")
         if found["rtl_area_um2"]:
             tell(f"Logic area: {found['rtl_area_um2']:,.0f} µm² (model: {found['model_area_um2']:,.0f} µm²).")
         if found["leakage_max_t"] is not None:

@@ -51,12 +51,18 @@ class KernelDefaults:
         }
 
     def memory(
-        self, schedules: Collection[Value], given: Collection[str], of_arrays: Collection[Value]
+        self,
+        schedules: Collection[Value],
+        given: Collection[str],
+        of_arrays: Collection[Value],
+        detections: Collection[Value],
     ) -> Value:
         """The SoC's own kind, which is delivered. Aladdin's template has a cache, and so has what it is
         compared with. `of_arrays` are the kinds that are set for single arrays."""
         if "dataflow" in schedules:
             return "cache"
+        if "recomputation" in detections:
+            return "dma"  # the only delivered kind whose stores can be held back
         for kind, names in _IMPLIED.items():
             if kind in of_arrays or not names.isdisjoint(given):
                 return kind
@@ -67,7 +73,8 @@ class KernelDefaults:
         found = self.pragmas(given) | ({} if "schedule" in given else {"schedule": self.schedule})
         if "memory" not in given:
             of_arrays = [kind for name in given if name.startswith("memory.") for kind in given[name]]
-            found["memory"] = self.memory(given.get("schedule") or [self.schedule], given, of_arrays)
+            schedules, detections = given.get("schedule") or [self.schedule], given.get("fault_detection", ())
+            found["memory"] = self.memory(schedules, given, of_arrays, detections)
         return found
 
     def point(self, given: Mapping[str, object]) -> Point:

@@ -54,13 +54,17 @@ def _completed(listed: Listed, defaults: KernelDefaults) -> list[Point]:
         defaults.pragmas(listed.given),
         [name for name in listed.given if name.startswith("memory.")],
     )
-    memory = cache(lambda schedule, of_arrays: defaults.memory([schedule], listed.given, of_arrays))
+    memory = cache(
+        lambda schedule, of_arrays, detection: defaults.memory(
+            [schedule], listed.given, of_arrays, [detection]
+        )
+    )
 
     def completed(point: Point) -> Point:
         if not pragmas and point["schedule"] and point["memory"]:
             return point
         schedule = point["schedule"] or defaults.schedule
-        kind = point["memory"] or memory(schedule, tuple(map(point.get, arrays)))
+        kind = point["memory"] or memory(schedule, tuple(map(point.get, arrays)), point["fault_detection"])
         return settle({**point, **pragmas, "schedule": schedule, "memory": kind})
 
     return list(map(completed, listed.points))

@@ -5,8 +5,9 @@ area) and that of sets (the workload's own call, and area), both of the points t
 all points if none does. A point is out of the running for a front once a simulated member dominates its lower
 bounds, and for all of them if a twin must run alike with a cheaper cache.
 
-Only a point of the same family (memories and schedule) rules out another, and only a constant-time point one
-that is constant-time. So a run that is narrowed by any of those still gives the narrowed study's answers.
+Only a point of the same family (memories, schedule and protection) rules out another, and only a
+constant-time point one that is constant-time. So a run that is narrowed by any of those still gives the
+narrowed study's answers.
 """
 
 from dataclasses import dataclass

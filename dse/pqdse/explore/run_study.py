@@ -15,6 +15,7 @@ from pqdse.base.errors import PqdseError
 from pqdse.base.messages import tell
 from pqdse.explore.buildable import with_buildable
 from pqdse.explore.prepare import Prepared
+from pqdse.explore.protection_costs import protection_costs
 from pqdse.explore.pruning import prune
 from pqdse.explore.revive import with_all_if_cheap
 from pqdse.explore.runner.pool import Pool, ThreadPool
@@ -159,4 +160,6 @@ def _derived_tables(prepared: Prepared, manifest: Manifest, points: pa.Table) ->
         run = replace(run, system=frames["system"])
     if len(buildable := with_buildable(run, {}, prepared).buildable):
         frames["buildable"] = buildable
+    if len(protection := protection_costs(run, prepared)):
+        frames["protection"] = protection
     return {name: results.from_frame(frame) for name, frame in frames.items()}

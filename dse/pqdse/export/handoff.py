@@ -23,7 +23,7 @@ from pqdse.export import boundary, hardware
 from pqdse.export.cosim.random_calls import Trial
 from pqdse.export.documents import documents
 from pqdse.export.driver import driver_files, driver_paths
-from pqdse.export.gmu.files import gmu_files, verify_gmu
+from pqdse.export.gmu.files import gmu_files, measure_gmu, verify_gmu
 from pqdse.export.hardware import Json
 from pqdse.export.implementation import implementation_files, measure_block, model_cost
 from pqdse.export.leakage import LeakageTest, measure_leakage
@@ -234,6 +234,8 @@ def _verification(
         if spec["gmu"]:
             simulated = verify_gmu(Path(draft), spec, simulated)
     delivery, gates = static.delivery, model.gate_level.gates
+    if spec["gmu"] and checks.liberty:
+        spec["gmu"] |= measure_gmu(delivery, spec["gmu"], texts, checks.liberty)
     sources = {path: texts[path] for path in spec["files"]["rtl"]}
     kinds = {each.memory.storage for each in delivery.block.moved}
     return {

@@ -13,7 +13,7 @@ from pqdse.export.protection import units
 from pqdse.export.rtl_files import ports, private_banks, render
 from pqdse.logic.gates import ACTIVITY, Cost, Gates, total
 from pqdse.logic.liberty import Library
-from pqdse.logic.synthesis import ABC_SCRIPT, synthesise
+from pqdse.logic.synthesis import ABC_SCRIPT, Synthesis, synthesise
 
 # The share of a cycle that the constraints leave to the SoC on each side of a port.
 PORT_SHARE = 0.2
@@ -50,11 +50,11 @@ def macros(delivery: Delivery) -> list[Macro]:
     return [each._replace(instance=unit + each.instance) for unit in units(delivery.block) for each in own]
 
 
-def _reading(delivery: Delivery, files: str) -> list[str]:
+def _reading(delivery: Delivery, files: str, top: str = "accelerator") -> list[str]:
     """Yosys's commands that load the block with its macros as black boxes."""
     name = delivery.name
     return [
-        f"read_slang --keep-hierarchy -D SYNTHESIS --top {name}_accelerator {files}",
+        f"read_slang --keep-hierarchy -D SYNTHESIS --top {name}_{top} {files}",
         *(f"blackbox {name}_{kind}$*" for kind in sorted({macro.kind for macro in macros(delivery)})),
     ]
 
@@ -88,15 +88,20 @@ def model_cost(delivery: Delivery, gates: Gates) -> Cost:
     return one.times(delivery.block.protection.copies)
 
 
+def synthesised(delivery: Delivery, rtl: Mapping[str, str], library: Library, top: str) -> Synthesis:
+    """Everything under that top level but the macros, whose pins become ports."""
+    design, module = delivery.design, f"{delivery.name}_{top}"
+    reading = [*_reading(delivery, "design.sv", top), CUT_MACROS.format(macros=f"t:{delivery.name}_r?m$*")]
+    source, access_ns = "".join(rtl.values()), design.compiler.sram_access_ns
+    return synthesise(source, library, {module: design.shape.clock_ns}, access_ns, "\n".join(reading))[module]
+
+
 def measure_block(
     delivery: Delivery, rtl: Mapping[str, str], gates: Gates, library: Library
 ) -> dict[str, Any]:
-    """Area, timing and power of everything but the macros, whose pins become ports."""
-    design, top = delivery.design, f"{delivery.name}_accelerator"
+    """Area, timing and power of its logic."""
+    design, found = delivery.design, synthesised(delivery, rtl, library, "accelerator")
     clock_ns, busy = design.shape.clock_ns, model_cost(delivery, gates)
-    reading = [*_reading(delivery, "design.sv"), CUT_MACROS.format(macros=f"t:{delivery.name}_r?m$*")]
-    source, access_ns = "".join(rtl.values()), design.compiler.sram_access_ns
-    found = synthesise(source, library, {top: clock_ns}, access_ns, "\n".join(reading))[top]
     measured = {
         "liberty": library.name,
         "rtl_area_um2": round(found.area_um2, 1),

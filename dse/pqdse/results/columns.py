@@ -12,7 +12,7 @@ BOUND_COLUMNS = ("min_latency_ns", "min_energy_nj", "min_area_um2")
 # Whether the point is in the random sample; how it was ruled out, if it was; and by which point.
 CONTROL_COLUMNS = {"in_sample": bool, "proof": str, "pruned_by": str}
 BOUNDS, TWIN, NO_GAIN = "bounds", "twin", "no gain"
-FAMILY_PARAMETERS = ("memory", "schedule")
+FAMILY_PARAMETERS = ("memory", "schedule", "masking", "fault_detection", "zeroisation")
 """A point is pruned only by one that agrees with it in these."""
 _ARROW_TYPES = {int: pa.int64(), float: pa.float64(), bool: pa.bool_(), str: pa.string()}
 

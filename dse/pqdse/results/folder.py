@@ -30,7 +30,7 @@ from pqdse.results.parts import Parts
 from pqdse.results.run import Run
 
 REPORT = "report.html"
-_TABLES = ("points", "system", "profile", "buildable")
+_TABLES = ("points", "system", "profile", "buildable", "protection")
 # Tables that `pqdse confirm` adds to a finished run, and the columns that tell their rows apart.
 _CONFIRMED = {"confirmed": ["point_id"], "confirmed_system": ["workload", "designs"]}
 # A table that lacks one of these was saved by another program, in place of ours.

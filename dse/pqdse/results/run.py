@@ -25,6 +25,7 @@ class Run:
     confirmed_system: pd.DataFrame = field(default_factory=pd.DataFrame)
     buildable: pd.DataFrame = field(default_factory=pd.DataFrame)
     folder: Path | None = None
+    protection: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "points", with_control_columns(self.points))

@@ -13,6 +13,7 @@ import { clearOf, focusKeeper, scrollKeeper } from "./place.js";
 import { answerSection } from "./sections/answer.js";
 import { comparisonSection } from "./sections/comparison.js";
 import { profileSection } from "./sections/profile.js";
+import { protectionSection } from "./sections/protection.js";
 import { pruningSection } from "./sections/pruning.js";
 import { sensitivitySection } from "./sections/sensitivity.js";
 import { signOffSection } from "./sections/sign-off.js";
@@ -29,6 +30,7 @@ const SECTIONS = [
   profileSection,
   sensitivitySection,
   systemSection,
+  protectionSection,
   signOffSection,
   pruningSection,
 ];

@@ -10,12 +10,14 @@ from pqdse.accelerator.block.protection_price import sweep_rows
 from pqdse.export.gmu import protocol
 from pqdse.export.gmu.fields import Field, fields_of, streamed
 from pqdse.export.hardware import Json
+from pqdse.export.implementation import synthesised
 from pqdse.export.rtl_files import core_ports, core_settings, private_banks, render
 from pqdse.export.rtl_ports import Port, borrowed_ports
 from pqdse.export.vectors import Vectors
 from pqdse.export.verify import lint
 from pqdse.export.verilator import build_simulator
 from pqdse.logic import tools
+from pqdse.logic.liberty import Library
 from pqdse.program.compiler import MESSAGE_LINES
 from pqdse.program.kernel import Kernel
 
@@ -72,9 +74,15 @@ def gmu_files(
         "fields": [{"name": each.symbol, "port": each.port, "bytes": each.size} for each in fields],
         "rtl": sources,
         "testbench": testbench,
-        "rtl_cycles": None,
+        **dict.fromkeys(("rtl_cycles", "rtl_area_um2", "meets_clock")),
     }
     return spec, {**modules, **answers, "gmu/files.f": "".join(f"{path}\n" for path in [*sources, testbench])}
+
+
+def measure_gmu(delivery: Delivery, gmu: Json, texts: Mapping[str, str], library: Library) -> Json:
+    found = synthesised(delivery, {path: texts[path] for path in gmu["rtl"]}, library, "gmu")
+    meets_clock = None if found.slack_ns is None else found.slack_ns >= 0
+    return {"rtl_area_um2": round(found.area_um2, 1), "meets_clock": meets_clock}
 
 
 def verify_gmu(folder: Path, spec: Json, verification: Json) -> Json:

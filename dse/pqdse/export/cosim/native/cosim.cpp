@@ -13,6 +13,8 @@
 
 namespace {
 
+constexpr uint32_t kStatus = 4, kZeroised = 64;
+
 std::mutex one_caller;
 int call_log = -1;
 
@@ -37,7 +39,8 @@ void pqdse_acquire() {
 }
 
 void pqdse_release() {
-  dprintf(call_log, "%" PRIu64 "\n", pqdse_cycles());
+  const bool was_call = !(pqdse_read(kStatus) & kZeroised);  // TOP_zeroise takes the lock too
+  if (was_call) dprintf(call_log, "%" PRIu64 "\n", pqdse_cycles());
   one_caller.unlock();
 }
 
