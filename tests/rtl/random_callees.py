@@ -14,6 +14,39 @@ class Callees:
         self.results = []
         self.text = "\n".join(self.define() for _ in range(self.rng.randint(1, 3)))
         self.calls = "\n".join(self.site(len(self.results) - 1 - each % 2) for each in range(3))
+        if self.rng.random() < 0.5:
+            self.add_sponge()
+
+    def add_sponge(self):
+        """A state that one callee takes whole into variables, and that other code indexes freely."""
+        rng, size = self.rng, self.kernel.size
+        kind, words = rng.choice(["uint8_t", "uint16_t", "uint64_t"]), rng.randint(8, 11)
+        held = range(words - rng.choice([0, 0, 1, 2]))
+        turns = [(at, rng.choice(held), rng.choice(held)) for at in held]
+        ends = ["v{0}"] * 12 + ["v{0} + s[{0}]", "v{1}"]
+        self.text += f"""
+static void permute({kind}* s, uint32_t rounds) {{
+{"".join(f"{kind} v{at} = s[{at}];" for at in held)}
+for (uint32_t round = 0; round < (rounds & 3) + 1; round++) {{
+{"".join(f"v{at} ^= (v{one} >> 3 | v{at} << 1) + (v{other} ^ round);" for at, one, other in turns)}
+{rng.choice(["", "", "if ((v1 & 15) == 2) return;", "s[0] ^= v1;"])}
+}}
+{"".join(f"s[{at}] = {rng.choice(ends).format(at, one)};" for at, one, _ in turns)}
+}}"""
+        steps = [
+            f"for (int i = 0; i < (int)(n & {size - 1}); i++) s[i & 7] ^= b[i];",
+            f"for (int i = 0; i < {size}; i++) a[i] += s[(i + k) & 7];",
+            "for (int i = 0; i < 4; i++) { s[b[i] & 7] = i; s[a[i] & 7] += x; }",
+            "s[2] += x; s[5] = y;",
+            "y ^= s[x & 7]; s[1] = k;",
+            "for (int i = 0; i < (int)(k & 3); i++) { s[i] ^= x; permute(s, i); }",
+        ]
+        for _ in range(rng.randint(1, 2)):
+            work = "".join(f"{rng.choice(steps)} permute(s, k >> {at});\n" for at in range(rng.randint(1, 2)))
+            self.calls += f"""{{ {kind} s[{words}];
+for (int i = 0; i < {words}; i++) s[i] = i * k;
+{work}x ^= s[k & 7] + s[{words - 1}]; }}
+"""
 
     def define(self):
         rng, kernel, number = self.rng, self.kernel, len(self.results)

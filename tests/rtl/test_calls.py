@@ -5,6 +5,11 @@ from pathlib import Path
 import pytest
 
 import pqdse
+from pqdse.design.point import make_point
+from pqdse.explore.models import open_embedded
+from pqdse.program.resolve import resolve_kernel
+from pqdse.soc.preset import load_soc
+from pqdse.technology import load_technology
 
 SOURCE = Path(__file__).with_name("calls.c")
 POINT = {"schedule": "static", "memory": "scratchpad", "pipelining": True}
@@ -24,6 +29,22 @@ def test_a_loop_with_a_call_has_one_lane():
     assert row_of(unroll=2)["status"] == "simulated"
     assert "calls.c:28" in (reason := row_of(**{"unroll.rounds": 2})["reason"])
     assert "Mark 'twice' always_inline" in reason
+
+
+def test_a_state_that_a_loop_takes_whole_has_one_set_of_registers_and_no_memory():
+    kernel = resolve_kernel([str(SOURCE)], top="sponge")
+    model = open_embedded(kernel, load_technology("nangate45"), load_soc(), ["static"]).models["static"]
+    design = model.design(model.shape(make_point(POINT)))
+    assert [design.shape.memories[array].name for array in design.core.used] == ["a", "b"]
+    assert 9 * 32 <= design.core.register_bits < 2 * 8 * 32
+    (entry,) = (region for region in design.regions if region.name == "permute")
+    assert entry.length == 1
+
+
+@pytest.mark.slow
+def test_the_rtl_serves_a_register_file_like_a_memory(against_c):
+    points = [POINT, {**POINT, "unroll": 2, "banks": 2, "scratchpad_ports": 3, "clock_ns": 2.5}]
+    against_c([(SOURCE, "sponge", point) for point in points])
 
 
 @pytest.mark.slow

@@ -81,6 +81,22 @@ return sum + stir(whole, whole + 1, 60);"""
     assert all(each.array != NONE for each in traced.instructions if each.opcode == Opcode.Load)
 
 
+def test_a_pointer_that_a_call_does_not_follow_needs_no_array(trace):
+    traced = trace(
+        program("return stir(a, a + 1, 100) - stir(a, b, 0) * stir(a, NULL, 0) + stir(a, a, 9);"), True
+    )
+    assert names(traced.replay()) == ["f", "stir"]
+    assert not traced.program.obstacles
+    assert list(traced.sizes) == ["a"]
+
+
+def test_code_that_no_call_reaches_is_left_out(trace):
+    callee = STIR.replace("  return sum;", "  if (n == 50) sum /= to[n] | 1;\n  return sum;")
+    traced = trace(program("return stir(a, b, 100) - stir(b, a, 70) * stir(a, a + 1, 9);", callee), True)
+    assert names(traced.replay()) == ["f", "stir"]
+    assert all(each.opcode != Opcode.UDiv for each in traced.instructions)
+
+
 def test_each_fault_of_a_callee_keeps_its_assumption(trace):
     callee = STIR.replace(
         "  return sum;", "  if (sum == 77) abort();\n  if (sum == 79) return rand();\n  return sum;"

@@ -157,7 +157,16 @@ void Analysis::find_accesses() {
   for (size_t index = 0; index < reached_.size(); ++index) {
     const Instruction& instruction = code.instructions[index];
     if (!is_memory(instruction.opcode)) continue;
-    Pointees touched = reached_[index] = sources(instruction.operands.back());
+    Pointees& reached = reached_[index] = sources(instruction.operands.back());
+    // A callee's pointer may lead to more than it follows, if it is told to do nothing.
+    if (calls.order.size() > 1) {
+      std::erase_if(reached.arrays,
+                    [&](uint32_t each) { return !View<uint32_t>(instruction.arrays).contains(each); });
+      std::erase_if(reached.windows, [&](uint32_t each) {
+        return !View<uint32_t>(reached.arrays).contains(code.program.windows[each].array);
+      });
+    }
+    Pointees touched = reached;
     if (instruction.array != kNone) touched.add({{instruction.array}});
     for (const uint32_t window : touched.windows) touched.low_bits |= code.program.windows[window].word_bytes;
     for (const uint32_t array : touched.arrays) {

@@ -109,6 +109,7 @@ Core::Core(const Datapath& datapath, const Memories& memories, const PortPools& 
     if (error_bits) error = module.delayed("error", error, begins);
   }
   ports = connect_memories(module, memories, slots, ending);
+  for (const auto& [array, section] : pipelines.file_sections) ports.sections[array] = section;
   module.section(Module::kControl, "finish");
   // The SRAM leaves no request under way, so a stray one ends the call in its own step.
   if (!strayed && ports.strays) {

@@ -59,7 +59,7 @@ Datapath::Datapath(const Analysis& analysis, const Gates& gates, const std::vect
     for (const Request& request : body.requests) is_used[request.array] = true;
   }
   for (uint32_t array = 0; array < memories.size(); ++array) {
-    if (is_used[memories[array].family]) used.push_back(array);
+    if (is_used[memories[array].family] && !logic->is_file(array)) used.push_back(array);
   }
 }
 

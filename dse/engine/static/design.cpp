@@ -115,7 +115,8 @@ bool Design::build(Nestings& nestings) {
     };
     if (attempt > 1 && std::any_of(datapath->used.begin(), datapath->used.end(), is_too_slow)) break;
     bool learnt = raise(delays_.control, paths.tails[Module::kControl]);
-    for (const uint32_t array : datapath->used) {
+    for (uint32_t array = 0; array < memories.size(); ++array) {
+      if (core->ports.sections[array] == kNone) continue;
       learnt |= raise(delays_.request[array], paths.tails[core->ports.sections[array]]);
       learnt |= raise(delays_.response[array], paths.responses[array]);
     }

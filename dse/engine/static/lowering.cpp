@@ -68,7 +68,9 @@ class Lowering {
     }
     body.requests = requests.kept();
     for (uint32_t array = 0; array < memories_.size(); ++array) {
-      if (requests.is_indexed_freely(array)) lowered_.indexed_freely[array] = true;
+      if (!requests.is_indexed_freely(array)) continue;
+      lowered_.indexed_freely[array] = true;
+      body.indexed_freely.push_back(array);
     }
     leave(body);
   }
@@ -86,7 +88,7 @@ class Lowering {
       for (const Key key : analysis_.live_in[block]) values.push_back(read(key));
       for (const Key key : analysis_.phis[block]) values.push_back(read(key));
       for (const Binding& word : variables_.initial_words)
-        values.push_back(body.region ? read(word.key) : word);
+        values.push_back(body.region || !word.value ? read(word.key) : word);
       arriving_[node] = {{kOutside, predicate, edges_.keep(values)}};
     };
     const Bit resuming = region.resumes == kNone ? 0 : read(lowered_.resuming).value->bits[0];
@@ -302,17 +304,21 @@ class Lowering {
         in_sram.push_back({array, chosen, predicate});
         continue;
       }
+      const auto file = known_.files.find(array);
+      const bool is_file = file != known_.files.end();
+      const bool direct =
+          is_file ? file->second.contains(flow_.nodes[node].region) : known_.in_registers[array];
       Bits bits;
       for (uint32_t word = 0; word < instruction.width / memory.width(); ++word) {
         const BitView data =
             store ? operands[0]->bits.slice(word * memory.width(), memory.width()) : BitView();
         const Bits word_index = requests.word_index(array, pointer.bits, word);
-        if (!known_.in_registers[array]) {
+        if (!direct) {
           const uint32_t skip = word * memory.word_bytes;
           const Linear address{pointer.linear.terms, (pointer.linear.offset + skip) & code_.offset_mask()};
           bits.append(
               requests.access({nullptr, array, store, address, node, position, skip, instruction.is_volatile},
-                              word_index, predicate, data));
+                              word_index, predicate, data, is_file));
         } else if (least(word_index) < memory.words) {
           const Value*& held = values_[variables_.word(array, least(word_index))];
           bits.append(held->bits);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "engine/static/checks.hpp"
 #include "engine/static/history.hpp"
@@ -23,8 +24,17 @@ inline constexpr uint32_t kFinish = kNone;  // the region after a return
 struct Knowledge {
   std::vector<bool> in_registers;                      // by array: a local whose every index is a constant
   std::map<std::pair<Key, uint32_t>, Bit> fixed_bits;  // by position: bits of variables that never change
+  std::map<uint32_t, std::set<uint32_t>> files = {};   // by register file: the regions that need no port
 
   bool operator==(const Knowledge&) const = default;
+};
+
+// See register_files.hpp.
+struct RegisterFile {
+  uint32_t array;
+  Key first, end;  // of its words
+
+  bool holds(Key key) const { return first <= key && key < end; }
 };
 
 struct Binding {
@@ -55,6 +65,7 @@ struct Body {
   std::vector<Failure> failures = {};                     // one for each assumption that a pass can break
   std::vector<std::pair<uint32_t, uint32_t>> edges = {};  // between nodes: those that can be taken
   std::vector<uint32_t> operations = {};                  // an instruction, once for each copy that varies
+  std::vector<uint32_t> indexed_freely = {};              // arrays
 
   // The predicate for another pass, if there can be one.
   std::optional<Bit> again() const {
@@ -76,7 +87,13 @@ struct Lowered {
   std::vector<Cell*> arguments;      // by position; null if nothing reads it
   std::vector<bool> indexed_freely;  // by array
   std::vector<uint32_t> families;    // by array: the one that its requests name
+  std::vector<RegisterFile> files;
   Key result, resuming = result + 1;
+
+  bool is_file(uint32_t array) const { return std::ranges::count(files, array, &RegisterFile::array); }
+  bool is_in_file(Key key) const {
+    return std::ranges::any_of(files, [&](const RegisterFile& file) { return file.holds(key); });
+  }
 };
 
 bool fits_registers(const Memory& memory);

@@ -18,6 +18,10 @@ Pipelines::Pipelines(Module& module, const Datapath& datapath, const Memories& m
       assignments_(registers_.size()) {
   add_registers(arguments);
   for (size_t at = 0; at < schedules.size(); ++at) build(datapath.regions.graphs[at], schedules[at]);
+  std::stable_sort(slots.begin(), slots.end(), [](const Slot& a, const Slot& b) {
+    return std::pair(a.array, a.place.number) < std::pair(b.array, b.place.number);
+  });
+  for (const RegisterFile& file : lowered_.files) connect_file(file);
   for (const Key key : assigned_) {
     module.section(Module::kControl, {lowered_.variables[key]->origin.name.stem, "_next"});
     Bits stages;
@@ -30,9 +34,11 @@ Pipelines::Pipelines(Module& module, const Datapath& datapath, const Memories& m
     if (registers_[key] && assignments_[key].empty())
       module.drive_on_advance(*registers_[key], constant(0, registers_[key]->bits.size()), 1);
   }
-  std::stable_sort(slots.begin(), slots.end(), [](const Slot& a, const Slot& b) {
-    return std::pair(a.array, a.place.number) < std::pair(b.array, b.place.number);
-  });
+}
+
+void Pipelines::assign(Key key, Choice choice) {
+  if (assignments_[key].empty()) assigned_.push_back(key);
+  assignments_[key].push_back(choice);
 }
 
 void Pipelines::add_registers(View<BitView> arguments) {
@@ -220,10 +226,11 @@ void Pipelines::build(const RegionGraph& graph, const Schedule& schedule) {
     Bits value = lowered_.variables[key]->bits;
     const Bit* next = found.begin();
     for (Bit& bit : value) bit = datapath_.logic.live.has_bit(bit) ? *next++ : 0;
-    if (assignments_[key].empty()) assigned_.push_back(key);
-    assignments_[key].push_back({stages[schedule.write_times[at]], module_.keep(value)});
-    const auto [stage, kept] = assignments_[key].back();
-    roster.write(registers_[key]->id, stage, kept, schedule.write_times[at]);
+    const Key home = datapath_.logic.home(key);
+    assign(home, {stages[schedule.write_times[at]], module_.keep(value)});
+    const auto [stage, kept] = assignments_[home].back();
+    // A register file's ports use its registers too, so they are shared with nothing.
+    if (!lowered_.is_in_file(home)) roster.write(registers_[home]->id, stage, kept, schedule.write_times[at]);
   }
   for (const auto [target, predicate] : body.exits) {
     const int32_t cycle = (target == body.region ? schedule.interval : schedule.length) - 1;

@@ -52,6 +52,8 @@ class Pipelines {
   std::vector<masking::Draw> draws;
   std::vector<Slot> slots;         // by array, the cache's first, then by number
   std::vector<uint32_t> sections;  // like Lowered::bodies
+  std::vector<std::pair<uint32_t, uint32_t>>
+      file_sections;  // each register file's array, and its ports' section
 
  private:
   // A cell of the region that is being built.
@@ -66,6 +68,8 @@ class Pipelines {
   void add_registers(View<BitView> arguments);
   void build(const RegionGraph& graph, const Schedule& schedule);
   void add_operation(const RegionGraph& graph, const Schedule& schedule, uint32_t number);
+  void assign(Key key, Choice choice);
+  void connect_file(const RegisterFile& file);
   void enrol(const Operation& operation);
   void add_guards(const RegionGraph& graph, const Schedule& schedule);
   Slot& slot_at(SlotNumber place);

@@ -55,12 +55,12 @@ BitView Requests::remember(const Word& word, bool is_constant_place) {
   return words_.emplace_back(word).value;
 }
 
-BitView Requests::access(Request request, BitView index, Bit predicate, BitView data) {
+BitView Requests::access(Request request, BitView index, Bit predicate, BitView data, bool is_file) {
   const Memory& memory = memories_[request.array];
   if (memory.constant() && is_constant(index))
     return logic_.keep(initial_word(code_.arrays[request.array], memory, least(index)));
   if (const auto known = reuse(request, predicate)) return *known;
-  const Location location = memory.locate(logic_, index);
+  const Location location = is_file ? Location{{}, index} : memory.locate(logic_, index);
   Cell& cell = request.store ? logic_.declare(Kind::Store, 1) : logic_.declare(Kind::Load, memory.width());
   logic_.connect(
       cell, {BitView(&predicate, 1), location.bank, location.row, data, memory.shared() ? index : BitView()});

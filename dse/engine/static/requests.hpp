@@ -27,7 +27,8 @@ class Requests {
   Bits word_index(uint32_t array, BitView pointer, uint32_t word);
 
   // A store if there are data; otherwise a load, whose word is returned. `request` lacks only its cell.
-  BitView access(Request request, BitView index, Bit predicate, BitView data);
+  // A register file has no banks.
+  BitView access(Request request, BitView index, Bit predicate, BitView data, bool is_file);
 
   // All the words of an instruction, whichever of these arrays in the SRAM it reaches. `request` has the
   // address of the first.

@@ -1,6 +1,7 @@
 #include "engine/static/unscheduled.hpp"
 
 #include "engine/masking/pass.hpp"
+#include "engine/static/register_files.hpp"
 
 namespace pqdse::compiler {
 namespace {
@@ -32,16 +33,18 @@ std::optional<Bit> only_constant(const Code& code, View<const Write*> writes, Bi
   return found;
 }
 
-Knowledge learn(const Code& code, const Memories& memories, const Lowered& lowered, Knowledge known) {
+Knowledge learn(const Analysis& analysis, const Memories& memories, const Lowered& lowered, Knowledge known) {
   for (size_t array = 0; array < memories.size(); ++array)
     known.in_registers[array] = fits_registers(memories[array]) && !lowered.indexed_freely[array];
+  if (!analysis.masked) find_register_files(memories, lowered, known);
   auto writes = writes_to(lowered);
   for (const Body& body : lowered.bodies) {
     for (const auto [key, value] : body.reads) {
+      if (lowered.is_in_file(key)) continue;
       for (size_t at = 0; at < value->bits.size() && !writes[key].empty(); ++at) {
         if (!is_signal(value->bits[at])) continue;
         if (const auto fixed =
-                only_constant(code, writes[key], lowered.variables[key]->bits[at], value->bits, at))
+                only_constant(analysis.code, writes[key], lowered.variables[key]->bits[at], value->bits, at))
           known.fixed_bits[{key, at}] = *fixed;
       }
       writes[key].clear();
@@ -64,7 +67,7 @@ UnscheduledLogic::UnscheduledLogic(const Analysis& analysis, const ControlFlow& 
     lowered_ = std::make_unique<Lowered>(analysis.code, rows);
     lower(analysis, flow, memories, known, *lowered_);
     if (round == kMaxLowerings) break;
-    Knowledge learnt = learn(analysis.code, memories, *lowered_, known);
+    Knowledge learnt = learn(analysis, memories, *lowered_, known);
     if (learnt == known) break;
     known = std::move(learnt);
   }
@@ -87,6 +90,7 @@ UnscheduledLogic::UnscheduledLogic(const Analysis& analysis, const ControlFlow& 
   share_registers(analysis.calls.order.size() > 1);
   if (analysis.masked) masking::mask(*analysis.masked, roots(), homes_, *lowered_);
   drop_dead_parts();
+  run_in_place(*lowered_, live, homes_);
 }
 
 // What a loop hands on is often what it would take round again. Then one register holds both.
@@ -100,8 +104,8 @@ void UnscheduledLogic::share_registers(bool has_calls) {
         return other.before && other.bits == write.bits;
       });
       if (carried == body.writes.rend() || homes_[carried->key] != carried->key) continue;
-      // A callee may write an array's word, and does not know what is live across its call.
-      if (has_calls && carried->key > lowered_->result) continue;
+      // A callee or a port may write an array's word, and does not know what is live meanwhile.
+      if ((has_calls && carried->key > lowered_->result) || lowered_->is_in_file(carried->key)) continue;
       const auto clobbers = [&](const Body& other) {
         return &other != &body && has_key(other.writes, carried->key) &&
                (has_key(other.reads, write.key) || View<Key>(other.outlives).contains(write.key));
@@ -117,6 +121,9 @@ void UnscheduledLogic::share_registers(bool has_calls) {
 Bits UnscheduledLogic::roots() const {
   Bits roots;
   if (const Cell* result = lowered_->variables[lowered_->result]) roots = result->bits;
+  for (const RegisterFile& file : lowered_->files) {
+    for (Key key = file.first; key < file.end; ++key) roots.append(lowered_->variables[key]->bits);
+  }
   for (const Body& body : lowered_->bodies) {
     for (const Exit& exit : body.exits) roots.push_back(exit.predicate);
     for (const Failure& failure : body.failures) roots.push_back(failure.broken);

@@ -19,8 +19,10 @@ Variables::Variables(const Analysis& analysis, const Memories& memories, const K
   for (uint32_t array = 0; array < memories.size(); ++array) {
     first_words_.push_back(next);
     if (fits_registers(memories[array])) next += memories[array].words;
-    if (!known.in_registers[array]) continue;
-    const Value* blank = evaluator.plain(constant(0, memories[array].width()));
+    const bool is_file = known.files.contains(array);
+    if (is_file) lowered.files.push_back({array, first_words_.back(), next});
+    if (!known.in_registers[array] && !is_file) continue;
+    const Value* blank = is_file ? nullptr : evaluator.plain(constant(0, memories[array].width()));
     for (Key key = first_words_.back(); key < next; ++key) initial_words.push_back({key, blank});
   }
   lowered.variables.resize(next);

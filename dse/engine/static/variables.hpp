@@ -23,7 +23,8 @@ class Variables {
 
   Key word(uint32_t array, uint32_t index) const { return first_words_[array] + index; }
 
-  // The words of the arrays that are kept in registers, as they are when a call begins.
+  // The words of the arrays that are kept in registers, as they are when a call begins; null in a register
+  // file.
   std::vector<Binding> initial_words;
 
  private:

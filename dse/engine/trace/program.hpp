@@ -69,12 +69,14 @@ struct Instruction {
   bool is_volatile = false;  // Load and Store: never dropped, merged, or moved past another such
   uint32_t fault = kNone;    // Return: it ends the call with this assumption broken, and no result
   std::vector<uint32_t> pointees = {};  // a Load of a pointer: the arrays that it can point into
+  std::vector<uint32_t> arrays = {};    // Load and Store: all that it can reach, ascending
   // The inputs that can reach a branch's condition, an access's address or a divider's operands, on any path.
   uint64_t sources = 0;
 
   void fields(auto& visit) {
     visit(opcode, width, operands, targets, name, detail, block, file, line, loop, callee, array, induction,
-          known_zero, known_one, demanded, sign_bits, in_bounds, is_volatile, fault, pointees, sources);
+          known_zero, known_one, demanded, sign_bits, in_bounds, is_volatile, fault, pointees, arrays,
+          sources);
   }
 };
 

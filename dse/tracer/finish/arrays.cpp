@@ -203,6 +203,7 @@ class Placement {
     for (const auto& [id, arrays] : reached) {
       Instruction& instruction = program_.instructions[id];
       if (arrays.size() == 1) instruction.array = *arrays.begin();
+      instruction.arrays.assign(arrays.begin(), arrays.end());
       for (const uint32_t array : arrays) {
         program_.arrays[array].word_bytes =
             std::max(program_.arrays[array].word_bytes, instruction.width / 8);

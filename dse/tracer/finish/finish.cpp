@@ -210,6 +210,7 @@ Trace finish_trace(Plan plan, std::vector<RecordedCall> calls, const Sizes& size
   number_sources(plan);
   const Proof proof = prove(plan, leaders, effort_for(plan.program, calls));
   spread_sources(plan, proof, leaders);
+  drop_unreached_code(plan, proof);
   for (uint32_t id = 0; id < proof.reaches.size(); id++) {
     if (proof.lost.contains(id)) continue;
     for (const auto& [root, reach] : proof.reaches[id]) plan.reaches.emplace(id, root);

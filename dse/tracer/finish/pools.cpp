@@ -14,19 +14,31 @@ constexpr uint32_t kSmallBytes = 256;
 // An aligned base needs no adder. A schedule also takes an array to start with a row of the host's SRAM.
 constexpr uint32_t kRowBytes = 32;
 constexpr uint32_t kMostAlignment = 1024;
+// A small array that a callee stores to so often in one block, outside any loop, may become a register file.
+constexpr uint32_t kStoresOfAState = 6;
 
 struct Pool {
   std::map<uint32_t, uint32_t> offsets;  // by root
   uint32_t bytes = 0;
   std::set<uint32_t> widths;  // of its accesses
   std::set<uint32_t> users;   // the loops, and the blocks outside loops, that access it
+  bool is_state = false;
 };
 
 class Pooler {
  public:
   Pooler(Plan& plan, const std::vector<Extent>& extents, std::vector<Home>& homes)
-      : plan_(plan), program_(plan.program), extents_(extents), homes_(homes), accesses_(homes.size()) {
+      : plan_(plan),
+        program_(plan.program),
+        extents_(extents),
+        homes_(homes),
+        accesses_(homes.size()),
+        owners_(program_.arrays.size(), kNone) {
     for (const auto& [id, root] : plan.reaches) accesses_[root].push_back(id);
+    for (const Instruction& each : program_.instructions) {
+      if (each.opcode == Opcode::Alloca && each.array != kNone)
+        owners_[each.array] = program_.blocks[each.block].function;
+    }
   }
 
   void run(std::vector<RecordedCall>& calls) {
@@ -42,6 +54,7 @@ class Pooler {
 
  private:
   uint32_t bytes_of(uint32_t root) const { return program_.arrays[homes_[root].array].bytes; }
+  uint32_t owner_of(uint32_t root) const { return owners_[homes_[root].array]; }
 
   // A check guards only the ends of a pool, which is too little for a size that is merely assumed.
   bool can_pool(uint32_t root) const {
@@ -54,15 +67,10 @@ class Pooler {
 
   // A loop was found independent with its locals apart, and its iterations may overlap.
   void keep_iterations_apart() {
-    std::map<uint32_t, uint32_t> owners;  // by array: the function
-    for (const Instruction& each : program_.instructions) {
-      if (each.opcode == Opcode::Alloca) owners[each.array] = program_.blocks[each.block].function;
-    }
     std::map<uint32_t, std::set<uint32_t>> touched;  // by loop
     for (const auto& [id, root] : plan_.reaches) {
       const Block& block = program_.blocks[program_.instructions[id].block];
-      const auto owner = owners.find(homes_[root].array);
-      if (owner == owners.end() || owner->second != block.function) continue;
+      if (owner_of(root) != block.function) continue;
       for (uint32_t loop = block.loop; loop != kNone; loop = program_.loops[loop].parent) {
         if (program_.loops[loop].independent || program_.loops[loop].proved_independent)
           touched[loop].insert(root);
@@ -91,10 +99,14 @@ class Pooler {
     }
     pool.offsets[root] = offset;
     pool.bytes = std::max(pool.bytes, offset + bytes);
+    std::map<uint32_t, uint32_t> stores;  // by block
     for (const uint32_t id : accesses_[root]) {
       const Instruction& access = program_.instructions[id];
       const uint32_t loop = program_.blocks[access.block].loop;
       pool.widths.insert(access.width);
+      if (access.opcode == Opcode::Store && loop == kNone && bytes <= kSmallBytes &&
+          owner_of(root) != program_.blocks[access.block].function)
+        pool.is_state |= ++stores[access.block] == kStoresOfAState;
       pool.users.insert(loop == kNone ? access.block : program_.loops[loop].header);
     }
   }
@@ -126,7 +138,8 @@ class Pooler {
   // Only if that costs neither of them a port, a narrower word or a larger memory.
   bool absorb(Pool& pool, const Pool& group) const {
     const auto is_shared = [&](uint32_t user) { return pool.users.contains(user); };
-    if (pool.widths != group.widths || (pool.bytes <= kSmallBytes) != (group.bytes <= kSmallBytes) ||
+    if (pool.is_state || group.is_state || pool.widths != group.widths ||
+        (pool.bytes <= kSmallBytes) != (group.bytes <= kSmallBytes) ||
         std::ranges::any_of(group.users, is_shared)) {
       return false;
     }
@@ -167,6 +180,13 @@ class Pooler {
     return moves;
   }
 
+  // It may still be passed to a callee, but the hardware is not given it.
+  bool is_unused_pointer(const Operand& operand, const Instruction& user) const {
+    if (operand.kind != OperandKind::Argument || program_.blocks[user.block].function != 0) return false;
+    const auto root = std::ranges::find(plan_.roots, operand.index, &Root::parameter);
+    return root != plan_.roots.end() && homes_[root - plan_.roots.begin()].array == kNone;
+  }
+
   void rewrite(const std::vector<Pool>& pools, std::vector<RecordedCall>& calls) {
     const std::vector<Home> moves = merge_arrays(pools);
     const auto renumber = [&](uint32_t& array) {
@@ -179,6 +199,8 @@ class Pooler {
           operand.kind = OperandKind::Array;
           operand.index = program_.instructions[operand.index].array;
         }
+        if (is_unused_pointer(operand, instruction))
+          operand = {.width = operand.width, .block = operand.block};
         if (operand.kind != OperandKind::Array || operand.index == kNone) continue;
         operand.constant += moves[operand.index].offset;
         renumber(operand.index);
@@ -186,19 +208,17 @@ class Pooler {
     }
     for (Instruction& instruction : program_.instructions) {
       renumber(instruction.array);
-      std::set<uint32_t> pointees;
-      for (const uint32_t array : instruction.pointees) pointees.insert(moves[array].array);
-      instruction.pointees.assign(pointees.begin(), pointees.end());
+      for (std::vector<uint32_t>* arrays : {&instruction.pointees, &instruction.arrays}) {
+        std::set<uint32_t> moved;
+        for (const uint32_t array : *arrays) moved.insert(moves[array].array);
+        arrays->assign(moved.begin(), moved.end());
+      }
+      if (instruction.arrays.size() == 1) instruction.array = instruction.arrays[0];
     }
     for (Parameter& parameter : program_.functions[0].parameters) renumber(parameter.array);
     for (Home& home : homes_) {
       if (home.array != kNone && home.offset != kNone) home.offset += moves[home.array].offset;
       renumber(home.array);
-    }
-    std::map<uint32_t, std::set<uint32_t>> reached;
-    for (const auto& [id, root] : plan_.reaches) reached[id].insert(homes_[root].array);
-    for (const auto& [id, arrays] : reached) {
-      if (arrays.size() == 1) program_.instructions[id].array = *arrays.begin();
     }
     for (RecordedCall& call : calls) {
       for (Access& access : call.invocation.accesses)
@@ -211,6 +231,7 @@ class Pooler {
   const std::vector<Extent>& extents_;
   std::vector<Home>& homes_;
   std::vector<std::vector<uint32_t>> accesses_;  // by root
+  std::vector<uint32_t> owners_;                 // by array: the function whose local it is
 };
 
 }  // namespace

@@ -9,6 +9,8 @@ namespace pqdse::tracer {
 using Overlaps = std::map<std::pair<uint32_t, uint32_t>, bool>;
 Overlaps find_overlaps(const Plan& plan, const std::vector<RecordedCall>& calls);
 
+void drop_unreached_code(Plan& plan, const Proof& proof);
+
 // The bytes that the hardware has for a root, before and from its pointer.
 struct Extent {
   uint64_t before = 0;

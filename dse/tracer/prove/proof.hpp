@@ -22,6 +22,7 @@ struct RootProof {
 };
 
 struct Proof {
+  std::vector<bool> reached;  // by block; empty if nothing is proved
   std::vector<RootProof> roots;
   std::vector<std::map<uint32_t, Interval>> reaches;       // by instruction, then by root
   std::set<std::pair<uint32_t, uint32_t>> pointer_stores;  // an instruction, and a root that it stores one in

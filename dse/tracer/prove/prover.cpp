@@ -50,7 +50,9 @@ class Prover {
       const Block& block = program_.blocks[id];
       if (!blocks_[id].reached) program_.instructions[block.first + block.size - 1].fault = kNone;
     }
-    return state_.conclude();
+    Proof proof = state_.conclude();
+    for (const BlockState& block : blocks_) proof.reached.push_back(block.reached);
+    return proof;
   }
 
  private:
@@ -193,9 +195,13 @@ class Prover {
   bool call(uint32_t id, uint32_t function, bool doomed) {
     if (gave_up()) return false;
     const Instruction& instruction = program_.instructions[id];
-    for (uint32_t i = 0; i < instruction.operands.size(); i++)
-      state_.values[state_.slot_of_parameter(instruction.callee, i)] =
-          state_.read(instruction.operands[i], function);
+    const std::vector<Parameter>& parameters = program_.functions[instruction.callee].parameters;
+    for (uint32_t i = 0; i < instruction.operands.size(); i++) {
+      Value value = state_.read(instruction.operands[i], function);
+      if (!value.places && value.range == Interval{} && parameters[i].c_type.ends_with('*'))
+        value.places = state_.places.of(Places::kNull);
+      state_.values[state_.slot_of_parameter(instruction.callee, i)] = value;
+    }
     const Facts facts = state_.facts;
     elsewhere_ += doomed;
     const std::optional<Value> result = run_function(instruction.callee);
