@@ -227,6 +227,11 @@ void bind_microcontrollers(nb::module_& module) {
       .def(
           "clear", [](Self& self, uint32_t address, uint32_t size) { self.ram.clear(address, size); },
           "address"_a, "size"_a)
+      .def(
+          "watch", [](Self& self, uint32_t function) { self.watched[function]; }, "function"_a)
+      .def(
+          "registers_at_calls", [](Self& self, uint32_t function) { return self.watched.at(function); },
+          "function"_a)
       .def_ro("pc", &Self::pc)
       .def_prop_ro("cycles", [](Self& self) { return self.clock.cycles; })
       .def_prop_ro("instructions", [](Self& self) { return self.clock.instructions; })

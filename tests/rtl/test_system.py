@@ -139,6 +139,24 @@ def test_a_wrong_system_is_found_out(run, block, member, sabotage, fault):
 
 
 @pytest.mark.slow
+def test_conflicts_are_those_of_the_workloads_own_addresses(tmp_path):
+    kernels = KERNELS.replace("in[i] ^ key[i & 3]", "in[i]")
+    # In two calls of three, `blend` stores into the bank from which it loads the next word.
+    main = MAIN.replace("plain[64],", "plain[256],").replace(
+        "blend(mixed, plain)", "blend(plain + 129 - pass / 2, plain)"
+    )
+    pqdse.run(
+        write_study(tmp_path, changed={"kernels.c": kernels, "main.c": main}), tmp_path / "run", report=False
+    )
+    (blend,) = pqdse.load(tmp_path / "run").points.query("kernel == 'blend'").to_dict("records")
+    in_step = blend["offload_host_cycles"] / blend["invocations"]
+    assert blend["call_cycles.job"] == pytest.approx(in_step + 2 / 3 * 63, abs=2)
+    (row,) = pqdse.confirm_rtl(tmp_path / "run").to_dict("records")
+    assert row["outputs_match"]
+    assert abs(row["cycles_error"]) < 0.02
+
+
+@pytest.mark.slow
 def test_another_clock_than_the_hosts_is_refused(tmp_path):
     with pytest.raises(pqdse.InputError, match=r"blend has a clock of 5 ns.*`clock_ns: 10`"):
         pqdse.confirm_rtl(run_study(tmp_path, 5))

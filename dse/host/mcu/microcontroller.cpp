@@ -8,6 +8,7 @@
 namespace pqdse::host {
 namespace {
 
+constexpr size_t kWatchedCalls = 512;
 constexpr uint64_t kPausesBetweenChecks = 8;  // a check may walk all the code
 constexpr int kBranchesWatched = 20'000;
 
@@ -29,6 +30,10 @@ void Microcontroller::follow(Link link, const Decoded& destination, uint32_t add
     if (link == Link::Computed) calls.jump(address, stack, clock);
     if (destination.starts_function && calls.frames().size() == depth) calls.jump_into(address, stack, clock);
   }
+  if (!destination.starts_function || !calls.is_timing()) return;
+  if (const auto found = watched.find(address);
+      found != watched.end() && found->second.size() < kWatchedCalls)
+    found->second.emplace_back(registers().begin(), registers().end());
 }
 
 // Every branch is taken to go both ways, and every callee to return.

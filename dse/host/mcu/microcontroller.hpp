@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <span>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -37,6 +38,8 @@ class Microcontroller {
   CallStack calls;
   Clock clock;
   uint32_t pc = 0;
+  // For each function that is watched: all the registers, as its first timed calls began.
+  std::unordered_map<uint32_t, std::vector<std::vector<uint32_t>>> watched;
 
  protected:
   // Runs until a taken branch finds `clock.instructions` at or past `until`.

@@ -128,4 +128,7 @@ def memory_design(
 def start_state(trace: _engine.Trace, start: Start) -> _engine.StartState:
     given = {name: _RESIDENCES[place] for name, place in start.arrays}
     usual = zip(trace.program.arrays, _engine.cold_start(trace).arrays, strict=True)
-    return _engine.StartState([given.get(array.name, place) for array, place in usual], start.tlb_warm)
+    state = _engine.StartState([given.get(array.name, place) for array, place in usual], start.tlb_warm)
+    skews = dict(start.skews)
+    state.skews = [skews.get(array.name, 0) for array in trace.program.arrays]
+    return state

@@ -25,6 +25,9 @@ class Start(NamedTuple):
 
     arrays: tuple[tuple[str, str], ...] = ()  # a name, and "host", "dram" or "accelerator"
     tlb_warm: bool = False
+    skews: tuple[
+        tuple[str, int], ...
+    ] = ()  # a name, and the bytes by which it starts after a row of the SRAM
 
 
 COLD = Start()

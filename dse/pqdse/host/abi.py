@@ -24,7 +24,7 @@ Program = TypeVar("Program", Kernel, Workload)
 
 _UNSIGNED_CHAR = "-funsigned-char"
 # A count of bytes has the same value in either width, as long as it stays within the kernel.
-_COUNTS = {"size_t", "ssize_t", "ptrdiff_t", "intptr_t", "uintptr_t"}
+COUNTS = {"size_t", "ssize_t", "ptrdiff_t", "intptr_t", "uintptr_t"}
 
 
 def with_hosts_char(program: Program, soc: Soc) -> Program:
@@ -99,7 +99,7 @@ class _Comparison:
         """How the two differ, if that matters. `is_shared` says that the host reads or writes these bytes."""
         (ours, names), (theirs, _) = traced.unwrapped(), hosted.unwrapped()
         tag, where = ours.field("tag"), f", in the member {path}," if path else ""
-        if (not is_shared and _COUNTS.intersection(names)) or (ours.text, is_shared) in self._seen:
+        if (not is_shared and COUNTS.intersection(names)) or (ours.text, is_shared) in self._seen:
             return None
         self._seen.add((ours.text, is_shared))
         if tag in POINTERS and is_shared:

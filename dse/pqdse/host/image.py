@@ -15,6 +15,7 @@ from pqdse.base.errors import InputError
 _SYMBOLS = {32: struct.Struct("<IIIBBH"), 64: struct.Struct("<IBBHQQ")}
 _LABEL, _VARIABLE, _FUNCTION = 0, 1, 2
 _EXECUTABLE_SECTION = 4
+_DATA_SECTIONS = (".rodata", ".srodata", ".data", ".sdata", ".sbss", ".bss")
 
 
 class Segment(NamedTuple):
@@ -80,6 +81,9 @@ class Image:
             )
             for each in loaded
         ]
+        self.data_sections: dict[str, int] = {
+            each.name: each["sh_addr"] for each in sections if each.name in _DATA_SECTIONS
+        }
         self.program_headers: int = (loaded[0]["p_vaddr"] if loaded else 0) + elf["e_phoff"]
         self.program_header_count: int = elf["e_phnum"]
 

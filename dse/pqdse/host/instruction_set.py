@@ -22,6 +22,8 @@ class InstructionSet(NamedTuple):
     zig_cpu: str
     library: tuple[Path, ...]  # our own sources, in place of the C library's
 
+    parameter_registers: range  # of a function
+    aligns_pairs: bool  # whether 64 bits start in an even one of those
     stack_register: int
     thread_register: int
     argument_registers: tuple[int, ...]  # of a system call; the result takes the first

@@ -1,5 +1,6 @@
 """A program on a microcontroller: a bare-metal ELF file as it is, or C that was linked with our C library."""
 
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
@@ -12,12 +13,13 @@ from pqdse.host.image import Image, is_elf
 from pqdse.host.instruction_set import InstructionSet
 from pqdse.host.isa import MICROCONTROLLERS
 from pqdse.host.linux import Linux
-from pqdse.host.record import Execution, OffloadSample
+from pqdse.host.record import Call, Execution, OffloadSample
 from pqdse.program.kernel import Kernel, Workload
 from pqdse.soc.preset import Soc
 
 # Far from where linker scripts put code and data. Start-up code usually sets its own.
 STACK_END = 0xD000_0000
+_LONGEST_ROW = 256  # bytes, of the SRAM with the most banks
 _MAX_CODE_BYTES = 16 << 20
 _INSTRUCTIONS_BETWEEN_CHECKS = 20_000_000
 
@@ -126,11 +128,19 @@ class MicrocontrollerBench(Bench):
         core.finish()
         self.executed += core.instructions
         contexts = self._named(core.contexts)
-        # With no cache and no address translation, there is nothing about a kernel's calls to sample.
         called = {each.function for each in contexts if each.calls}
-        offloads = {name: OffloadSample(0, [], {}, []) for name in self._kernels if name in called}
+        offloads = {name: self._sample(core, at) for name, at in self._kernels.items() if name in called}
         execution = Execution(contexts, offloads, system_calls, [*core.call_cycles.items()])
         return self._ended(execution, linux)
+
+    def _sample(self, core: _host.Microcontroller, function: int) -> OffloadSample:
+        """With no cache and no address translation, all that matters is in which banks its arrays start."""
+        numbers = self._isa.parameter_registers
+        calls = Counter(
+            tuple(each[at] % _LONGEST_ROW for at in numbers) for each in core.registers_at_calls(function)
+        )
+        variables = {each.name: each.address for each in self._image.variables}
+        return OffloadSample(0, [Call(times, words, ()) for words, times in calls.items()], variables, [])
 
     def _loaded_core(self) -> _host.Microcontroller:
         image = self._image
@@ -138,6 +148,8 @@ class MicrocontrollerBench(Bench):
         functions = {*image.entries, self._top, *self._kernels.values()}
         layout = _host.Layout(code, functions, self._top, has_system=not self._is_bare)
         core = self._isa.make_core(self._soc.host.core, layout)
+        for function in self._kernels.values():
+            core.watch(function)
         for segment in image.segments:
             core.write(segment.load_address, segment.content)
         for segment in image.segments:

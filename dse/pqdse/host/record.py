@@ -27,7 +27,7 @@ class Extent(NamedTuple):
 
 class Call(NamedTuple):
     times: int
-    arguments: tuple[int, ...]  # the six integer registers
+    arguments: tuple[int, ...]  # the integer registers that can hold one
     extents: tuple[Extent, ...]
 
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from pqdse.base.fingerprint import ROWS, code_digest
 from pqdse.design.batching import Cells
 from pqdse.design.model import COLD, Bound, Capability, Model, Start
-from pqdse.design.point import Point
+from pqdse.design.point import Point, shares_sram
 from pqdse.design.result import Row
 from pqdse.system.timeline import CallCosts, Figures, Timeline
 
@@ -144,7 +144,7 @@ class AttachedEvaluator:
             return _per_call(_figures(found, "offload_host_cycles", "energy_nj", "area_um2"), use)
 
         wanted = self.columns
-        for workload, figures in self._mean_calls(measure).items():
+        for workload, figures in self._mean_calls(measure, points).items():
             names = (cycles_column(workload), energy_column(workload), area_column(workload))
             for name, values in zip(names, figures.tolist(), strict=True):
                 if name in wanted:
@@ -159,7 +159,9 @@ class AttachedEvaluator:
         def bounds(model: Model, start: Start) -> Figures:
             return np.array(model.bounds(points, start), dtype=np.float64).reshape(-1, len(Bound._fields)).T
 
-        means = self._mean_calls(lambda use, start: _per_call(bounds(use.model, start)[[3, 1, 2]], use))
+        means = self._mean_calls(
+            lambda use, start: _per_call(bounds(use.model, start)[[3, 1, 2]], use), points
+        )
         return self._standing(bounds(self.model, COLD)[:3], means, np.zeros(len(points)), 1 - _ROUNDING)
 
     def standing(self, rows: Sequence[Cells]) -> Standing:
@@ -186,11 +188,12 @@ class AttachedEvaluator:
     def _models(self) -> list[Model]:
         return list(dict.fromkeys([self.model, *(use.model for use in self.uses.values())]))
 
-    def _mean_calls(self, measure: _Measure) -> dict[str, Figures]:
+    def _mean_calls(self, measure: _Measure, points: Sequence[Point]) -> dict[str, Figures]:
         """Cycles, energy and area by workload."""
-        means = {}
+        means, sees_banks = {}, any(map(shares_sram, points))
         for name, use in self.uses.items():
-            means[name] = np.sum([share * measure(use, start) for start, share in use.starts.items()], axis=0)
+            starts = use.starts if sees_banks or not any(each.skews for each in use.starts) else {COLD: 1.0}
+            means[name] = np.sum([share * measure(use, start) for start, share in starts.items()], axis=0)
             means[name][:2] *= use.scale
         return means
 

@@ -41,8 +41,6 @@ def common_starts(trace: Trace, sample: OffloadSample, negligible_bytes: float) 
     One that differs from the cold start by no more than `negligible_bytes` is taken for it, since every point
     is simulated cold anyway.
     """
-    if not sample.calls:  # the host has no cache
-        return {COLD: 1.0}
     program = trace.program
     residences = cache(lambda start: start_state(trace, start).arrays)
     cold = residences(COLD)

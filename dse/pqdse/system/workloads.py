@@ -21,6 +21,7 @@ from pqdse.system.agreement import as_called, is_same_code, require_agreement
 from pqdse.system.attached import AttachedEvaluator, Use
 from pqdse.system.baselines import baseline_of, describe_host
 from pqdse.system.call_tree import call_tree
+from pqdse.system.placements import common_placements
 from pqdse.system.starts import common_starts, mapping_cycles
 from pqdse.system.timeline import Timeline
 
@@ -165,7 +166,9 @@ class System:
         return Use(
             timeline,
             model,
-            common_starts(model.trace, sample, negligible),
+            common_placements(model.trace, sample, self._soc)
+            if self._soc.host.is_microcontroller
+            else common_starts(model.trace, sample, negligible),
             scale,
             len(model.trace.invocations),
             shares,

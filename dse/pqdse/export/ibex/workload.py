@@ -34,6 +34,7 @@ _FAILURE = 2**32 - 1  # in place of a system call's number: a member ended with 
 _IMAGE_BASE = "-Wl,--image-base=0x2a5c0000"  # where few numbers look like pointers
 # A loop's time depends on where in a word it starts, so the driver goes after the code that the model timed.
 _SECTION = ".driver"
+_ROOM_FOR_DRIVER = 1 << 20  # before each section of data
 _SLOWEST_INSTRUCTION, _SPARE_CYCLES = 40, 1_000_000  # a division takes 38
 
 
@@ -76,7 +77,8 @@ class Platform:
             link(workload, objects, software, RV32IMC, [_IMAGE_BASE])
             _require_replaceable(workload, image := Image(software), handoffs)
             driver = self._driver(workload, used, Path(name, "driver"))
-            link(workload, [*objects, *driver], hardware, RV32IMC, [_IMAGE_BASE, "-Wl,-e,pqdse_start"])
+            flags = [_IMAGE_BASE, "-Wl,-e,pqdse_start", *_same_banks(image)]
+            link(workload, [*objects, *driver], hardware, RV32IMC, flags)
 
             names = _shared_variables(objects, handoffs)
             bench = MicrocontrollerBench(workload, workload.top, image, self._soc, ())
@@ -140,6 +142,14 @@ class Platform:
         finally:
             linux.close_files()
         return outputs_of(image, memory, linux, names)
+
+
+def _same_banks(software: Image) -> list[str]:
+    """The driver would push the program's data into other banks than the model saw them in."""
+    return [
+        f"-Wl,--section-start={name}={address + number * _ROOM_FOR_DRIVER:#x}"
+        for number, (name, address) in enumerate(software.data_sections.items(), 1)
+    ]
 
 
 def _require_replaceable(workload: Workload, image: Image, handoffs: Sequence[Json]) -> None:

@@ -25,6 +25,8 @@ RV32IMC = InstructionSet(
     # The library's locks do not assemble without lr and sc. They run as a plain load and store.
     zig_cpu="generic_rv32+m+c+zalrsc",
     library=(Path(__file__).with_name("memcpy.c"),),
+    parameter_registers=range(10, 18),
+    aligns_pairs=False,
     stack_register=2,
     thread_register=4,
     argument_registers=(10, 11, 12, 13, 14, 15),
