@@ -28,10 +28,11 @@ constexpr const char* kLikeAladdinRest =
 
 constexpr const char* kPrepare = "function(lower-expect,lower-atomic,simplifycfg,sroa,early-cse)";
 
+constexpr const char* kInline = "always-inline,function(sroa,lower-constant-intrinsics,early-cse<memssa>)";
+
 // Nothing that copies or widens code, since that is more hardware, and everything that shares it.
 constexpr const char* kForHardware =
-    "always-inline,"
-    "function(sroa,lower-constant-intrinsics,early-cse<memssa>,correlated-propagation,simplifycfg,COMBINE,"
+    "function(correlated-propagation,simplifycfg,COMBINE,"
     "simplifycfg,sroa,reassociate,loop-mssa(loop-rotate,licm),simplifycfg,COMBINE,loop(indvars,loop-deletion)"
     ","
     "sroa,gvn<no-pre;no-load-pre>,sccp,bdce,COMBINE,correlated-propagation,dse,loop-mssa(licm),adce,"
@@ -133,7 +134,7 @@ void optimise(const Kernel& kernel, const LabelsByLine& labels, bool flatten) {
   }
   if (flatten) {
     // Rounds are most alike before they are optimised, but those that work on an array show only afterwards.
-    run_passes(module, kGather);
+    run_passes(module, kInline);
     reroll(kernel, labels);
     run_passes(module, kForHardware);
     keep_in_registers(kernel, labels);

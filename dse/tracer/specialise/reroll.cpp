@@ -34,11 +34,19 @@ class Reroller {
            pays(repeat_.saved_gates, repeat_.register_gates + repeat_.multiplexer_gates, kLeastGatesForLoop);
   }
 
+  // The block's other code would then run more often, so it must be harmless.
   bool pays_if_joined() const {
-    return pays(repeat_.saved_gates, repeat_.multiplexer_gates, kLeastGatesToJoin);
+    const auto may_run_again = [&](const llvm::Instruction& each) {
+      return each.isTerminator() || llvm::isa<llvm::PHINode>(each) || rolled_.contains(&each) ||
+             (!each.mayReadOrWriteMemory() && llvm::isSafeToSpeculativelyExecute(&each));
+    };
+    return pays(repeat_.saved_gates, repeat_.multiplexer_gates, kLeastGatesToJoin) &&
+           llvm::all_of(block_, may_run_again);
   }
 
-  // The block must be a loop whose state is that of the repeat, and whose other code may run more often.
+  bool pays_somehow() const { return pays_as_loop() || pays_if_joined(); }
+
+  // The block must be a loop whose state is that of the repeat.
   bool can_join(const llvm::Loop* loop) const {
     const auto* branch = llvm::dyn_cast<llvm::BranchInst>(block_.getTerminator());
     if (!loop || loop->getNumBlocks() > 1 || !branch || !branch->isConditional()) return false;
@@ -49,10 +57,7 @@ class Reroller {
           return false;
       }
     }
-    return llvm::all_of(block_, [&](const llvm::Instruction& each) {
-      return &each == branch || llvm::isa<llvm::PHINode>(each) || rolled_.contains(&each) ||
-             (!each.mayReadOrWriteMemory() && llvm::isSafeToSpeculativelyExecute(&each));
-    });
+    return true;
   }
 
   void make_loop() {
@@ -271,13 +276,13 @@ std::optional<Reroller> find_rounds(llvm::BasicBlock& block) {
 // Returns whether it changed the block.
 bool reroll_block(llvm::BasicBlock& block, const Reserved& reserved) {
   std::optional<Reroller> rounds = find_rounds(block);
-  if (!rounds || !rounds->pays_if_joined()) return false;
+  if (!rounds || !rounds->pays_somehow()) return false;
   LoopAnalyses code(*block.getParent());
   llvm::Loop* loop = code.loops.getLoopFor(&block);
   for (const llvm::Loop* around = loop; around; around = around->getParentLoop()) {
     if (reserved.has(around)) return false;
   }
-  if (rounds->can_join(loop)) {
+  if (rounds->pays_if_joined() && rounds->can_join(loop)) {
     rounds->join(*loop, code.evolution);
   } else if (rounds->pays_as_loop()) {
     rounds->make_loop();
@@ -294,7 +299,7 @@ void reroll(const Kernel& kernel, const LabelsByLine& labels) {
   for (llvm::Function* function : kernel_functions(*kernel.function)) {
     const auto has_rounds = [](llvm::BasicBlock& block) {
       const std::optional<Reroller> rounds = find_rounds(block);
-      return rounds && rounds->pays_if_joined();
+      return rounds && rounds->pays_somehow();
     };
     if (llvm::none_of(*function, has_rounds)) continue;
     run_passes(*function, "simplifycfg,loop-mssa(loop-rotate),simplifycfg");
