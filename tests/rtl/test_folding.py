@@ -81,7 +81,7 @@ def test_lanes_run_on_into_the_next_outer_iteration():
     point = make_point(AMPLE | {"unroll": 4, "banks": 8, "bank_map": "xor", "scratchpad_ports": 2})
     row, outcome = model("transform").simulate(point)
     assert max(outcome.passes) == 6 * 32 // 4
-    assert row["cycles"] <= 6 * (32 // 4 + 3) + 2
+    assert row["cycles"] <= 6 * (32 // 4 + 2) + 2
 
 
 def test_lanes_that_share_a_request_are_not_packed():
@@ -108,3 +108,12 @@ def test_folded_hardware_matches_the_c_on_fresh_inputs(tmp_path, top, settings):
     assert not found.fault
     assert found.matched >= Trial().calls
     assert lint(tmp_path, spec["files"]["rtl"]) == []  # which includes combinational loops
+
+
+def test_a_region_starts_while_the_one_before_it_drains():
+    row, outcome = model("transform").simulate(make_point(AMPLE))
+    regions = design("transform").regions
+    (nest,) = (region for region in regions if region.repeats)
+    assert nest.overlap == nest.length - 1 == 1
+    assert row["cycles"] == sum(outcome.passes)  # every region has one stage, or hides its second
+    assert not any(region.overlap for region in design("transform", pipelining=False).regions)

@@ -54,7 +54,7 @@ def test_a_local_array_with_constant_indices_becomes_wires():
 
 def test_a_dependence_two_passes_back_allows_two_cycles():
     quick, slow = (dump("two_back", scratchpad_ports=2, clock_ns=clock)[1] for clock in (2.5, 1.5))
-    assert quick == "every 1: sum5, load a, sum6, less1 | mul16, store a, not1"
+    assert quick == "every 1: sum5, load a, sum6, less1, not1 | mul16, store a"
     assert slow.startswith("every 2: ")
     assert slow.count("mul") > 1  # it is split to fit the clock
 
@@ -63,8 +63,8 @@ def test_a_nest_is_one_pipeline_whatever_the_length_of_its_rows():
     _, nest, _ = dump("triangle", scratchpad_ports=2)
     assert nest.startswith("every 1: ")
     assert all(request in nest for request in ("load scales", "store cells", "store sums"))
-    # The entry, 28 cells and the empty row, the last pass's second stage, and the return.
-    assert row_of("triangle", scratchpad_ports=2)["cycles"] == 1 + 29 + 1 + 1
+    # The entry, 28 cells and the empty row, and the return beside the last pass's second stage.
+    assert row_of("triangle", scratchpad_ports=2)["cycles"] == 1 + 29 + 1
 
 
 def test_a_flattened_nest_keeps_the_order_of_its_runs():

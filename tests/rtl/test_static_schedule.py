@@ -35,7 +35,9 @@ def test_the_interval_follows_ports_and_recurrences(tmp_path):
 
 def test_lanes_with_banks_of_their_own_never_stall():
     row = row_of(SHAPES, "scale", unroll=4, banks=4, scratchpad_ports=2)
-    assert row["cycles"] == 3 * (1 + 32 // 4 + 1 + 1)  # three calls of entry, passes, drain and return
+    assert row["cycles"] == 3 * (
+        1 + 32 // 4 + 1
+    )  # three calls of entry, passes, and the return while they drain
 
 
 def test_a_nest_that_is_proved_independent_fills_its_pipeline():

@@ -16,7 +16,7 @@ struct RegionCopy {
   uint32_t number;
   std::string name;
   uint32_t lanes;
-  int32_t length, interval;
+  int32_t length, interval, overlap;
   std::string limit;
   bool repeats;
   std::vector<uint32_t> exits, operations;
@@ -33,6 +33,7 @@ std::vector<RegionCopy> regions_of(const Design& design) {
                       region.lanes,
                       schedule.length,
                       schedule.interval,
+                      schedule.overlap,
                       kLimits[static_cast<int>(design.bottleneck(copies.size()))],
                       body.again().has_value(),
                       {},
@@ -190,7 +191,7 @@ void bind_designs(nb::module_& module) {
   // clang-format off
   { using Bound = RegionCopy;
     nb::class_<Bound>(module, "Region").FIELD(number).FIELD(name).FIELD(lanes).FIELD(length).FIELD(interval)
-        .FIELD(limit).FIELD(repeats).FIELD(exits).FIELD(operations); }
+        .FIELD(overlap).FIELD(limit).FIELD(repeats).FIELD(exits).FIELD(operations); }
   // clang-format on
   module.attr("FINISH") = kFinish;
   module.attr("CLOCK_MARGIN") = kClockMargin;

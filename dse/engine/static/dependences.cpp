@@ -41,6 +41,7 @@ class GraphBuilder {
     }
     Bits predicates;
     for (const Exit& exit : body.exits) predicates.push_back(exit.predicate);
+    graph.exiting = drivers(predicates);
     for (const Failure& failure : body.failures) predicates.push_back(failure.broken);
     graph.leaving = drivers(predicates);
     graph.again = drivers({body.again().value_or(0)});

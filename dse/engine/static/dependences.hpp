@@ -46,6 +46,7 @@ struct RegionGraph {
   std::vector<uint32_t> of_request = {};      // like Body::requests
   std::vector<Operations> write_inputs = {};  // like Body::writes
   Operations leaving = {}, again = {};        // the inputs of all exits and failures, and of another pass
+  Operations exiting = {};                    // the inputs of the exits alone
   std::vector<std::vector<uint32_t>> by_array = {};  // the requests to each array that has any
   std::vector<Precedence> carried = {};
   std::vector<Claim> claims = {};

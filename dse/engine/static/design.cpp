@@ -4,6 +4,7 @@
 
 #include "engine/logic/cost.hpp"
 #include "engine/masking/scheme.hpp"
+#include "engine/static/handover.hpp"
 #include "engine/static/replay.hpp"
 
 namespace pqdse::compiler {
@@ -97,6 +98,7 @@ bool Design::build(Nestings& nestings) {
     std::vector<Schedule> next;
     for (const RegionGraph& graph : datapath->regions.graphs)
       next.push_back(schedule(graph, memories, pools, delays_, shape.pipelining, shape.operators));
+    if (shape.pipelining && !compiler.analysis.masked) overlap_regions(*datapath, memories, next);
     if (next != schedules) {
       if (!keeps_nestings(nestings, next, rows)) return false;
       schedules = std::move(next);
@@ -265,7 +267,8 @@ StaticPlan Design::plan() const {
     const RegionGraph& graph = datapath->regions.graphs[number];
     const Schedule& schedule = schedules[number];
     plan.regions[graph.body.region] = {static_cast<uint32_t>(schedule.length),
-                                       static_cast<uint32_t>(schedule.interval)};
+                                       static_cast<uint32_t>(schedule.interval),
+                                       static_cast<uint32_t>(schedule.overlap)};
     for (const auto& [source, target] : graph.body.edges) plan.nodes[source].successors.push_back(target);
     for (size_t at = 0; at < graph.body.requests.size(); ++at) {
       const Request& request = graph.body.requests[at];

@@ -233,7 +233,7 @@ void Pipelines::build(const RegionGraph& graph, const Schedule& schedule) {
     if (!lowered_.is_in_file(home)) roster.write(registers_[home]->id, stage, kept, schedule.write_times[at]);
   }
   for (const auto [target, predicate] : body.exits) {
-    const int32_t cycle = (target == body.region ? schedule.interval : schedule.length) - 1;
+    const int32_t cycle = (target == body.region ? schedule.interval : schedule.handover()) - 1;
     found.clear();
     append_at({predicate}, cycle, found);
     module_.section(Module::kControl, {name.c_str(), target == body.region ? "_again" : "_ends"});

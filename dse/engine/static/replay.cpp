@@ -127,7 +127,8 @@ class Call {
       if (at > 0) node = &successor(*last, invocation_.path[at]);
       if (node <= last || node->region != last->region) {
         const StaticRegion& before = setting_.plan.regions.at(last->region);
-        if (at > 0) take_steps(node->region == last->region ? before.interval : before.length);
+        if (at > 0)
+          take_steps(node->region == last->region ? before.interval : before.length - before.overlap);
         ++outcome_.passes.at(node->region);
       }
       for (const StaticRequest& request : node->requests) {

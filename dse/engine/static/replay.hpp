@@ -33,6 +33,7 @@ struct StaticNode {
 struct StaticRegion {
   uint32_t length = 1;
   uint32_t interval = 1;
+  uint32_t overlap = 0;  // steps of its last pass in which the next region already runs
 };
 
 struct StaticPlan {

@@ -6,8 +6,9 @@
 
 namespace pqdse::compiler {
 
-// Regions run one at a time, and a region's passes start an interval apart. So each region has a phase for
-// each cycle of its interval, and one more for what it hands on. Cycles count from the start of a pass.
+// A region's passes start an interval apart. So it has a phase for each cycle of its interval, one for what
+// it hands on, and some for the cycles in which it overlaps with the next. Cycles count from the start of a
+// pass.
 class Roster {
  public:
   // What follows is of this region.
@@ -21,32 +22,40 @@ class Roster {
   void write(uint32_t cell, Bit stage, BitView value, int32_t cycle);
 
   // Once the netlist is complete. It leaves out every cell that something else uses too, and `kept`.
-  std::vector<Duty> duties(const Netlist& netlist, uint32_t kept) const;
+  std::vector<Duty> duties(const Netlist& netlist, uint32_t kept);
 
   // The position of a phase's region among Lowered::bodies.
   size_t body_of(uint32_t phase) const;
 
  private:
+  static constexpr int32_t kForever = INT32_MAX - 1;
+
   struct Span {
     const Body* body;
-    uint32_t first;
-    int32_t interval;
+    int32_t interval, handover, overlap;
     bool repeats;
+    uint32_t first;  // of its phases
+    std::vector<uint32_t> predecessors = {};
+
+    uint32_t window() const { return first + interval + 1; }
   };
-  struct Access {
+  struct Entry {
     uint32_t cell, body;
-    int32_t cycle;
-    Bit stage = 0;  // of a write
+    int32_t first, last;
+    Bit stage = 0;  // 0 for a read
     BitView value = {};
   };
 
-  std::vector<std::vector<uint32_t>> predecessors() const;
-  void add_variable(View<Access> accesses, const std::vector<std::vector<uint32_t>>& before,
-                    std::vector<Duty>& duties) const;
+  void link();
+  void add_work(const Entry& work);
+  void add_variable(View<Entry> accesses);
+  void add_kept(const Entry& kept);
+  void add_ending(const Entry& entry);
+  void add_beginning(const Entry& entry);
 
   std::vector<Span> spans_;  // like Lowered::bodies
-  std::vector<Duty> work_;
-  std::vector<Access> accesses_;
+  std::vector<Entry> work_, accesses_;
+  std::vector<Duty> duties_;
 };
 
 }  // namespace pqdse::compiler

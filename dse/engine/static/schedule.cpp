@@ -47,7 +47,7 @@ class Reservations {
 struct Placement {
   std::vector<int32_t> times, write_times;
   std::vector<int32_t> earliest;  // by operation
-  int32_t length = 1;
+  int32_t length = 1, decided = 0;
 };
 
 class Scheduler {
@@ -87,9 +87,11 @@ class Scheduler {
     }
     if (interval != kNoOverlap) best.length = std::max(best.length, interval);
     interval = std::min(interval, best.length);
+    if (graph_.body.again()) best.decided = std::max(best.decided, interval - 1);
     sink(best, interval);
     best.length += !graph_.claims.empty();  // a guard looks at requests in the cycle after them
-    Schedule result{best.length, interval, std::move(best.times), std::move(best.write_times), {}};
+    Schedule result{best.length, interval,    std::move(best.times), std::move(best.write_times),
+                    {},          best.decided};
     // Requests of the same cycle get their slots in program order, which is the order of service.
     for (Reservations& each : taken_) each.clear();
     for (size_t at = 0; at < requests_.size(); ++at) {
@@ -193,7 +195,7 @@ class Scheduler {
 
   // Hold back whatever would run ahead of the pass before, until nothing does.
   bool attempt(int32_t interval, View<Precedence> wishes, Placement& placement) {
-    auto& [times, writes, earliest, length] = placement;
+    auto& [times, writes, earliest, length, decided] = placement;
     times.assign(operations_.size(), 0);
     earliest.assign(operations_.size(), 0);
     writes.resize(graph_.write_inputs.size());
@@ -203,6 +205,7 @@ class Scheduler {
       for (size_t at = 0; at < writes.size(); ++at)
         writes[at] = start(graph_.write_inputs[at], delays_.control).first;
       if (interval != kNoOverlap && hold_back(interval, wishes, placement)) continue;
+      decided = start(graph_.exiting, delays_.control).first;
       length = start(graph_.leaving, delays_.control).first;
       for (const int32_t cycle : times) length = std::max(length, cycle);
       for (const int32_t cycle : writes) length = std::max(length, cycle);
@@ -254,6 +257,7 @@ class Scheduler {
     for (size_t at = 0; at < graph_.write_inputs.size(); ++at)
       need(graph_.write_inputs[at], placement.write_times[at], delays_.control);
     need(graph_.leaving, placement.length - 1, delays_.control);
+    need(graph_.exiting, placement.decided, delays_.control);
     need(graph_.again, interval - 1, delays_.control);
     for (uint32_t at = operations_.size(); at-- > 0;) {
       const Operation& operation = operations_[at];

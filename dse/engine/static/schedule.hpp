@@ -63,7 +63,10 @@ struct Schedule {
   std::vector<int32_t> times;        // by operation. A request's is when it is issued
   std::vector<int32_t> write_times;  // like Body::writes: the variable changes at the end of this cycle
   std::vector<SlotNumber> slots;     // like Body::requests
+  int32_t decided = 0;               // the cycle in which it is known where a pass goes next
+  int32_t overlap = 0;  // the last cycles of the last pass, in which the next region already runs
 
+  int32_t handover() const { return length - overlap; }
   bool operator==(const Schedule&) const = default;
 };
 

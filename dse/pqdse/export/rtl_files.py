@@ -92,6 +92,8 @@ def core_text(delivery: Delivery) -> str:
         titles[region.name] = f"{region.name}: {counted(region.length, 'stage')}"
         if region.repeats:
             titles[region.name] += f", {counted(region.lanes, 'lane')}, interval {region.interval}"
+        if region.overlap:
+            titles[region.name] += f"; the next region starts {counted(region.overlap, 'cycle')} early"
     heading = (
         f"All the logic for {design.analysis.code.top.name}(), at a clock of {design.shape.clock_ns:g} ns.\n"
         "Bit n of a region's *_stage is set while a pass is in its stage n. A name with _q1 or _q2 is\n"
