@@ -40,6 +40,11 @@ uint32_t shuffle(const uint32_t key[128], int own) {
   return sum;
 }
 
+uint32_t remember(uint32_t value) {
+  static uint32_t seen[128] = {1, 2, 3};
+  return seen[value & 127] += seen[(value >> 7) & 127] + value;
+}
+
 int main(void) {
   static int16_t r[64], a[64], b[64];
   static uint8_t bytes[96], text[40] = "in place, with the host's addresses";
@@ -53,4 +58,5 @@ int main(void) {
   running_sum(sums, 37);
   copy_until_zero(bytes, text);
   shuffle(key, 5);
+  remember(remember(130));
 }

@@ -55,6 +55,10 @@ def test_large_locals_and_tables_are_lent_by_the_driver(tmp_path):
     assert places(private_bytes="1kB") == {"large"}  # which shares an access with `key`
 
 
+def test_large_state_is_lent_too_unless_a_reset_must_reach_it():
+    assert row_of("remember")["area_um2"] < row_of("remember", zeroisation="always")["area_um2"] / 5
+
+
 def test_only_one_port_hides_an_address():
     assert row_of("shuffle", secrets=["key"], shared_ports=1)["constant_time"]
     assert not row_of("shuffle", secrets=["key"])["constant_time"]
@@ -83,6 +87,7 @@ def test_the_rtl_follows_the_c_and_the_model(against_c):
         ("running_sum", {"unroll": 4}),
         ("copy_until_zero", {"unroll": 4}),
         ("shuffle", {"unroll": 3, "private_bytes": 0}),
+        ("remember", {}),
     ],
 )
 def test_random_calls_touch_only_what_the_c_does(tmp_path, top, settings):

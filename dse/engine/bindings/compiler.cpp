@@ -161,7 +161,7 @@ void bind_shape(nb::module_& module) {
 void bind_core(nb::module_& module) {
   // clang-format off
   { using Bound = SramPorts;
-    nb::class_<Bound>(module, "SramPorts").FIELD(widths).FIELD(places).FIELD(workspace_bytes).FIELD(table_bytes); }
+    nb::class_<Bound>(module, "SramPorts").FIELD(widths).FIELD(places).FIELD(workspace_bytes).FIELD(static_bytes); }
   // clang-format on
   using Bound = Core;
   nb::class_<Bound>(module, "Core")

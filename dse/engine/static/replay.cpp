@@ -166,7 +166,8 @@ class Call {
   void plan_in_sram(const StaticRequest& request, Access access) {
     const Array& array = setting_.program.arrays[access.array];
     const uint32_t offset = access.offset + request.skip;
-    const bool is_callers = array.kind == ArrayKind::Argument || array.kind == ArrayKind::Global;
+    const bool is_callers =
+        array.kind == ArrayKind::Argument || (array.kind == ArrayKind::Global && !array.internal);
     const uint32_t room = is_callers ? std::min(array.bytes - offset, 31U) : 31;
     const uint32_t skew = setting_.start.skews.empty() ? 0 : setting_.start.skews[access.array];
     step(request.step)

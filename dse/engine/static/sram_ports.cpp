@@ -85,11 +85,11 @@ class Translator {
       windows_[array] = window_inputs(module_, memory, sram.address_bits);
       return;
     }
-    uint32_t& bytes = memory.constant() ? ports_.table_bytes : ports_.workspace_bytes;
-    BitView& base = memory.constant() ? tables_ : workspace_;
+    const bool lasts = memory.kind != ArrayKind::Local;
+    uint32_t& bytes = lasts ? ports_.static_bytes : ports_.workspace_bytes;
+    BitView& base = lasts ? statics_ : workspace_;
     if (base.empty()) {
-      const BitView given =
-          module_.input(memory.constant() ? "sram_tables" : "sram_workspace", sram.address_bits);
+      const BitView given = module_.input(lasts ? "sram_statics" : "sram_workspace", sram.address_bits);
       const size_t zeros = address_bits(sram.row_bytes());
       base = module_.keep(shifted(given.from(zeros), zeros, given.size()));
       bytes = sram.row_bytes();  // a load may read on past the last array
@@ -139,7 +139,7 @@ class Translator {
   const Memories& memories_;
   std::vector<std::vector<WindowInputs>> windows_;  // by array
   SramPorts& ports_;
-  BitView workspace_, tables_;
+  BitView workspace_, statics_;
 };
 
 // The ports that can have one bank, and what each would ask of it.

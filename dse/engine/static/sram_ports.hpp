@@ -5,11 +5,12 @@
 
 namespace pqdse::compiler {
 
-// The driver lends two areas: a workspace for locals, and the constant tables. Each array starts a row.
+// The driver lends two areas: a workspace for locals, and statics for tables and state. Each array starts a
+// row.
 struct SramPorts {
   std::vector<uint32_t> widths;  // by port, in bytes
   std::vector<uint32_t> places;  // by array: its offset in its area, or kNone
-  uint32_t workspace_bytes = 0, table_bytes = 0;
+  uint32_t workspace_bytes = 0, static_bytes = 0;
 };
 
 // A port moves its bytes at any address, and has them in the next cycle. It waits while an earlier port still

@@ -6,7 +6,8 @@
 namespace pqdse::compiler {
 namespace {
 
-bool can_be_lent(const Memory& memory) { return memory.kind == ArrayKind::Local || memory.constant(); }
+// State does not follow its family, since zeroisation needs it in the block.
+bool can_follow(const Memory& memory) { return memory.kind == ArrayKind::Local || memory.constant(); }
 
 // One request then serves an access, whichever array it reaches.
 void form_families(const Analysis& analysis, Memories& memories) {
@@ -19,7 +20,7 @@ void form_families(const Analysis& analysis, Memories& memories) {
       uint32_t family = kNone, word_bytes = kNone;
       for (const uint32_t array : reached) {
         Memory& memory = memories[array];
-        if (!memory.in_sram() && !can_be_lent(memory)) continue;
+        if (!memory.in_sram() && !can_follow(memory)) continue;
         members.push_back(&memory);
         family = std::min(family, memory.family);
         word_bytes = std::min(word_bytes, memory.word_bytes);
@@ -103,8 +104,7 @@ Memories plan_memories(const Analysis& analysis, const std::vector<Storage>& sto
     Memory& memory = memories.emplace_back(Memory{array.name, analysis.symbols[index], array.kind});
     memory.internal = array.internal;
     memory.family = index;
-    if (memory.shared() || (can_be_lent(memory) && storage.at(index) == Storage::Shared))
-      memory.storage = storage.at(index);
+    if (memory.shared() || storage.at(index) == Storage::Shared) memory.storage = storage.at(index);
     memory.word_bytes = std::max(std::gcd(array.word_bytes, analysis.access_grain[index]), 1U);
   }
   if (std::ranges::any_of(memories, &Memory::in_sram)) form_families(analysis, memories);

@@ -58,7 +58,7 @@ def loop_factors(loops: Sequence[_engine.Loop], point: Mapping[str, Any]) -> tup
 def _memory_of(array: _engine.Array, point: Mapping[str, Any]) -> str:
     own = point.get(f"memory.{array.name}")
     memory: str = own or point["memory"]
-    if memory == "shared" and array.kind in (ArrayKind.Local, ArrayKind.Constant):
+    if memory == "shared" and (array.internal or array.kind in (ArrayKind.Local, ArrayKind.Constant)):
         return memory if own or array.bytes > point["private_bytes"] else "scratchpad"
     return "scratchpad" if array.kind == ArrayKind.Local else memory
 

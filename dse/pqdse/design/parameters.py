@@ -63,7 +63,7 @@ _DECLARED = (
     Parameter("shared_ports", int, 4, "most requests a cycle to the host's SRAM", minimum=1, maximum=8),
     Parameter("shared_width", int, 8, "most that one such request moves",
               unit="bytes", minimum=4, maximum=16, power_of_two=True),
-    Parameter("private_bytes", int, 256, "largest local array or table that stays out of the host's SRAM",
+    Parameter("private_bytes", int, 256, "largest array that stays in the block, with memory: shared",
               unit="bytes", minimum=0, maximum=256 * KB**2),
     Parameter("masking", int, 0, "order of protection against side channels", minimum=0, maximum=2),
     Parameter("arithmetic_shares", bool, True, "mask code that is linear modulo q without gadgets"),

@@ -139,9 +139,9 @@ def _compose(subject: Subject, static: _Static | None, *, rtl: bool) -> tuple[Js
     listed = hardware.memories_of(analysis, memories, used, block)
     cache, tlb = hardware.cache_of(memory, model.soc)
     has_cache = any(memories[array].cached for array in used)
-    tables = block.sram.tables(code.arrays) if block.sram else b""
+    statics = block.sram.statics(code.arrays) if block.sram else b""
     vectors = golden_vectors(
-        load_trace(model.kernel, inline=True, values=True), analysis, memories, used, tables
+        load_trace(model.kernel, inline=True, values=True), analysis, memories, used, statics
     )
     built: dict[str, dict[str, str]] = {kind: {} for kind in ("rtl", "registers", "synthesis", "testbench")}
     if static and rtl:
@@ -174,7 +174,7 @@ def _compose(subject: Subject, static: _Static | None, *, rtl: bool) -> tuple[Js
         "memories": listed,
         "cache": cache if has_cache else None,
         "tlb": tlb if has_cache else None,
-        "sram": hardware.sram_of(block, memories, tables),
+        "sram": hardware.sram_of(block, memories, statics),
         "interface": interface,
         "protection": protection_spec(block),
         "gmu": gmu,

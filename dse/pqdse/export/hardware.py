@@ -151,7 +151,7 @@ def cache_of(design: MemoryDesign, soc: Soc) -> tuple[Json, Json]:
     }
 
 
-def sram_of(block: Block, memories: Sequence[Memory], tables: bytes) -> Json | None:
+def sram_of(block: Block, memories: Sequence[Memory], statics: bytes) -> Json | None:
     if not block.sram:
         return None
     return {
@@ -160,7 +160,8 @@ def sram_of(block: Block, memories: Sequence[Memory], tables: bytes) -> Json | N
         "port_bytes": list(block.sram.widths),
         "workspace_bytes": block.sram.workspace_bytes,
         "places": {memories[array].name: place for array, place in block.sram.places},
-        "tables": tables.hex(),
+        "statics": statics.hex(),
+        "keeps_state": any(memories[array].internal for array, _ in block.sram.places),
     }
 
 

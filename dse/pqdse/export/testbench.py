@@ -12,7 +12,7 @@ from pqdse.export.vectors import Vectors
 
 PAGE_BYTES = 4096
 # Below the arrays, and across a high power of two too.
-_AREAS = {"workspace": (1 << 30) - 256, "tables": (1 << 29) - 256}
+_AREAS = {"workspace": (1 << 30) - 256, "statics": (1 << 29) - 256}
 
 
 def system_files(delivery: Delivery) -> dict[str, str]:
@@ -95,7 +95,7 @@ def testbench_files(delivery: Delivery, vectors: Vectors, model_cycles: int) -> 
         seed_words=delivery.design.core.seed_words,
         settings=[(register, _setting(delivery, vectors, register)) for register in block.settings],
         result=vectors.result,
-        tables=vectors.tables,
+        statics=vectors.statics,
         areas=_AREAS,
         offsets={register.role: register.offset for register in block.registers if not register.share},
     )

@@ -21,11 +21,11 @@ class Vectors(NamedTuple):
     outputs: dict[int, HexFile]
     arguments: HexFile | None
     result: HexFile | None
-    tables: HexFile | None  # the constants in the host's SRAM, a byte a line, once for all calls
+    statics: HexFile | None  # the tables and state in the host's SRAM, a byte a line, once for all calls
 
     @property
     def given(self) -> list[HexFile]:
-        return [*self.inputs.values(), *filter(None, [self.arguments, self.tables])]
+        return [*self.inputs.values(), *filter(None, [self.arguments, self.statics])]
 
     @property
     def expected(self) -> list[HexFile]:
@@ -50,7 +50,7 @@ def _scalar_file(name: str, rows: Sequence[Sequence[int]]) -> HexFile:
 
 
 def golden_vectors(
-    trace: Trace, analysis: Analysis, memories: Sequence[Memory], used: Sequence[int], tables: bytes
+    trace: Trace, analysis: Analysis, memories: Sequence[Memory], used: Sequence[int], statics: bytes
 ) -> Vectors:
     """`trace` has values. A word that a call does not read is given as zero."""
     calls = trace.invocations[:MAX_CALLS]
@@ -72,5 +72,7 @@ def golden_vectors(
         },
         _scalar_file("arguments", [call.arguments for call in calls]) if has_scalars else None,
         _scalar_file("result", [[call.result & result_mask] for call in calls]) if result_mask else None,
-        HexFile("vectors/tables.hex", "tables", len(tables), tables.hex("\n") + "\n") if tables else None,
+        HexFile("vectors/statics.hex", "statics", len(statics), statics.hex("\n") + "\n")
+        if statics
+        else None,
     )

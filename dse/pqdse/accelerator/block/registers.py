@@ -17,7 +17,7 @@ _BOUNDS = {
 }
 _AREAS = {
     "workspace": "The address of memory for the kernel's local arrays, at the start of a row of the SRAM.",
-    "tables": "The address of the kernel's constant tables, at the start of a row of the SRAM.",
+    "statics": "The address of the kernel's tables and state, at the start of a row of the SRAM.",
 }
 
 

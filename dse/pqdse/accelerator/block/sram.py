@@ -10,25 +10,25 @@ WORD_BYTES = SramDesign.WORD_BYTES
 
 class Sram(NamedTuple):
     widths: tuple[int, ...]  # of each port, in bytes
-    places: tuple[tuple[int, int], ...]  # a local or a table, and its offset in its area
+    places: tuple[tuple[int, int], ...]  # an array of the kernel's own, and its offset in its area
     workspace_bytes: int
-    table_bytes: int
+    static_bytes: int
 
     @classmethod
     def of(cls, ports: SramPorts) -> "Sram | None":
         if not (widths := ports.widths):
             return None
         places = tuple((array, place) for array, place in enumerate(ports.places) if place != NONE)
-        return cls(tuple(widths), places, ports.workspace_bytes, ports.table_bytes)
+        return cls(tuple(widths), places, ports.workspace_bytes, ports.static_bytes)
 
     @property
     def areas(self) -> list[str]:
         """The roles of the registers that hold their addresses."""
-        sizes = {"workspace": self.workspace_bytes, "tables": self.table_bytes}
+        sizes = {"workspace": self.workspace_bytes, "statics": self.static_bytes}
         return [role for role, size in sizes.items() if size]
 
-    def tables(self, arrays: Sequence[Array]) -> bytes:
-        area = bytearray(self.table_bytes)
+    def statics(self, arrays: Sequence[Array]) -> bytes:
+        area = bytearray(self.static_bytes)
         for array, place in self.places:
             contents = bytes(arrays[array].contents)  # a local has none
             area[place : place + len(contents)] = contents

@@ -158,6 +158,10 @@ class StaticModel(TracedModel):
         if key not in self._known_memories:
             point = self.masking.memory_settings(point) if self.masking else point
             storage = native_design.native_storage(native_design.array_memories(self._arrays, point))
+            if protection_of(point, frozenset(), has_secrets=bool(self.kernel.secrets)).zeroises:
+                # A reset must restore state, and cannot reach the host's SRAM.
+                pairs = zip(self._arrays, storage, strict=True)
+                storage = [Storage.Scratchpad if array.internal else kind for array, kind in pairs]
             asked, planned = (native_design.memory_design(self._arrays, point, self.soc) for _ in range(2))
             shape = Shape(self.analysis, [], False, 0, storage, asked)
             planned.scratchpads = shape.scratchpads

@@ -62,6 +62,8 @@ struct pqdse_plan {
   void (*plant)(const uint64_t* arguments);
   uint64_t (*software)(const uint64_t* arguments);
   uint64_t (*hardware)(const uint64_t* arguments);
+  /* Puts back the state that the driver keeps for the block. */
+  void (*restart_driver)(void);
   int64_t modulus; /* of arithmetic shares, if inputs must be below it in size; otherwise 0 */
   bool is_signed;
 };

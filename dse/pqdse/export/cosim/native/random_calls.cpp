@@ -138,6 +138,7 @@ class Tester {
 
   void restart(uint32_t noise) {
     restore_state(captured().first_state);
+    pqdse_plan.restart_driver();
     pqdse_power_on(noise_ = noise);
   }
 
