@@ -97,6 +97,27 @@ def test_code_that_no_call_reaches_is_left_out(trace):
     assert all(each.opcode != Opcode.UDiv for each in traced.instructions)
 
 
+def test_a_recursion_is_built_once_for_all_its_callers(trace):
+    callees = """
+static uint32_t split(uint32_t* p, int n);
+static uint32_t halves(uint32_t* p, int n) { return split(p, n / 2) * split(p + n / 2, n / 2); }
+static uint32_t split(uint32_t* p, int n) {
+  for (int i = 0; i < n; i++) p[i] *= p[i] * p[0] + n;
+  return n < 4 ? p[0] : halves(p, n) + p[1];
+}"""
+    traced = trace(program("return split(a, 16) - split(b, 8) * split(b + 9, 32);", callees), True)
+    assert names(traced) == ["f", "split"]
+    assert not traced.program.obstacles
+
+
+def test_a_pointer_that_is_always_null_gets_a_checked_word(trace):
+    code = """int f(const uint8_t* extra, size_t n) { int sum = 0; while (n--) sum += *extra++; return sum; }
+int main(void) { return f(NULL, 0); }"""
+    traced = trace(code, True)
+    assert not traced.program.obstacles
+    assert [each.text for each in traced.program.assumptions] == ["accesses stay within 1 bytes of extra"]
+
+
 def test_each_fault_of_a_callee_keeps_its_assumption(trace):
     callee = STIR.replace(
         "  return sum;", "  if (sum == 77) abort();\n  if (sum == 79) return rand();\n  return sum;"

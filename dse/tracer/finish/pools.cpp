@@ -14,7 +14,7 @@ constexpr uint32_t kSmallBytes = 256;
 // An aligned base needs no adder. A schedule also takes an array to start with a row of the host's SRAM.
 constexpr uint32_t kRowBytes = 32;
 constexpr uint32_t kMostAlignment = 1024;
-// A small array that a callee stores to so often in one block, outside any loop, may become a register file.
+// A small array that one block stores to so often may become registers, which others beside it would prevent.
 constexpr uint32_t kStoresOfAState = 6;
 
 struct Pool {
@@ -104,8 +104,7 @@ class Pooler {
       const Instruction& access = program_.instructions[id];
       const uint32_t loop = program_.blocks[access.block].loop;
       pool.widths.insert(access.width);
-      if (access.opcode == Opcode::Store && loop == kNone && bytes <= kSmallBytes &&
-          owner_of(root) != program_.blocks[access.block].function)
+      if (access.opcode == Opcode::Store && bytes <= kSmallBytes)
         pool.is_state |= ++stores[access.block] == kStoresOfAState;
       pool.users.insert(loop == kNone ? access.block : program_.loops[loop].header);
     }

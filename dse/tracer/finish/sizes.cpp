@@ -17,6 +17,7 @@ struct Seen {
   uint64_t least_after = UINT64_MAX;  // of the smallest object
   bool has_object = false;
   bool lacks_object = false;
+  bool always_null = true;
   uint64_t widest_access = 1;
 };
 
@@ -31,6 +32,7 @@ std::vector<Seen> survey(const Plan& plan, const std::vector<RecordedCall>& call
       raise(seen.object_before, -std::min(region.object_low, region.low));
       raise(seen.object_after, std::max(region.object_high, region.high));
       if (region.has_object()) seen.least_after = std::min<uint64_t>(seen.least_after, region.object_high);
+      seen.always_null &= !region.pointer;
       seen.has_object |= region.has_object();
       seen.lacks_object |= !region.has_object() && region.low < region.high;
     }
@@ -63,6 +65,10 @@ Extent extent_of(const Root& root, const Seen& seen, Interval reach, std::option
     return {0, tighter ? static_cast<uint64_t>(reach.high + 1) : root.declared,
             tighter ? SizeSource::Proof : SizeSource::Declaration, true};
   }
+  // Room for one access lets the hardware tell that a call has passed more.
+  if (!given && seen.always_null && root.kind == ArrayKind::Argument &&
+      (reach.low < 0 || reach.high >= kLargestProof))
+    return {0, seen.widest_access, SizeSource::Object, true};
   Side before = proved_or_passed(root.kind == ArrayKind::Local ? 0 : -reach.low, seen.object_before, seen);
   const Side after =
       given ? Side{*given, SizeSource::User} : proved_or_passed(reach.high + 1, seen.object_after, seen);

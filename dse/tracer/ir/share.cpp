@@ -64,7 +64,9 @@ class CalleeChooser {
     // The parameters whose origin it must see, and null if it must see a global's. Later stages follow a
     // pointer through memory, to `free` or to a test only inside one function.
     std::set<const llvm::Argument*> followed;
-    bool pinned = false;  // it is inlined whatever its size
+    // The first function of its recursion, or else itself. The others are inlined, and that one becomes a
+    // loop.
+    const llvm::Function* head = nullptr;
     bool unrolled = false;
     bool shared = false;
     double copies = 0;
@@ -76,15 +78,16 @@ class CalleeChooser {
 
   // Lists callees before their callers.
   void visit(llvm::Function& function) {
-    if (const auto cycle = llvm::find(active_, &function); cycle != active_.end()) {
-      for (llvm::Function* member : llvm::make_range(cycle, active_.end())) callees_[member].pinned = true;
-    }
     if (!callees_.try_emplace(&function).second) return;
+    Callee& caller = callees_[&function];
+    caller.head = &function;
     active_.push_back(&function);
     for (llvm::CallInst* call : calls_in(function)) {
       if (!defined_callee(*call)) continue;
-      callees_[&function].calls.push_back(call);
+      caller.calls.push_back(call);
       visit(*call->getCalledFunction());
+      const llvm::Function* head = callees_[call->getCalledFunction()].head;
+      if (llvm::find(active_, head) < llvm::find(active_, caller.head)) caller.head = head;
     }
     active_.pop_back();
     order_.push_back(&function);
@@ -129,7 +132,7 @@ class CalleeChooser {
   bool can_share(const llvm::Function& function) {
     const Callee& callee = callees_[&function];
     return function.hasFnAttribute(kShareableAttribute) && !function.getReturnType()->isPointerTy() &&
-           !callee.pinned && !callee.unrolled && callee.followed.empty();
+           callee.head == &function && !callee.unrolled && callee.followed.empty();
   }
 
   // A loop that a pragma unrolls cannot keep a call.
@@ -151,7 +154,7 @@ class CalleeChooser {
     const double copies = can_share(function) ? 1 : caller.copies;
     for (const llvm::CallInst* call : caller.calls) {
       Callee& callee = callees_[call->getCalledFunction()];
-      callee.copies += copies;
+      if (callee.head != caller.head || callee.head != call->getCalledFunction()) callee.copies += copies;
       callee.unrolled |= caller.unrolled || is_unrolled(loops.getLoopFor(call->getParent()));
     }
   }
