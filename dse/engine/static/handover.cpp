@@ -32,6 +32,7 @@ struct Footprint {
 
 Footprint footprint_of(const Datapath& datapath, const RegionGraph& graph, const Schedule& schedule,
                        const std::vector<uint32_t>& homes) {
+  const Lowered& lowered = *datapath.logic;
   Footprint found;
   const auto read = [&](Operations sources, int32_t cycle) {
     for (const uint32_t source : sources) {
@@ -46,7 +47,7 @@ Footprint footprint_of(const Datapath& datapath, const RegionGraph& graph, const
     read(graph.operations[at].inputs, schedule.times[at]);
   for (size_t at = 0; at < graph.write_inputs.size(); ++at) {
     read(graph.write_inputs[at], schedule.write_times[at]);
-    found.registers[datapath.logic->variables[graph.body.writes[at].key]->id].writes.add(
+    found.registers[homes[lowered.variables[graph.body.writes[at].key]->id]].writes.add(
         schedule.write_times[at]);
   }
   read(graph.leaving, schedule.length - 1);
@@ -59,6 +60,13 @@ Footprint footprint_of(const Datapath& datapath, const RegionGraph& graph, const
     use.requests.add(cycle);
     if (request.store) use.stores.add(cycle);
     use.is_volatile |= request.is_volatile;
+    // The port of a register file can reach any of its registers.
+    for (const RegisterFile& file : lowered.files) {
+      for (Key word = file.first; word < file.end && file.array == request.array; ++word) {
+        RegisterUse& reached = found.registers[lowered.variables[word]->id];
+        (request.store ? reached.writes : reached.reads).add(cycle);
+      }
+    }
     // A guard may look at its address in any later cycle.
     if (!graph.claims.empty()) read(graph.operations[graph.of_request[at]].inputs, schedule.length - 1);
   }
