@@ -6,29 +6,39 @@ The report's rules/advice.js takes the same steps, so that they follow its filte
 import textwrap
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from pqdse.base.errors import PqdseError
 from pqdse.results.run import Run, records, simulated, swept_parameters
-from pqdse.results.sets import affordable_sets, attached_sets, recommend
-from pqdse.system.best_set import ALL_WORKLOADS, is_shared, members
+from pqdse.results.sets import affordable_sets, attached_sets, budget_of, recombined, recommend
+from pqdse.system.best_set import ALL_WORKLOADS, is_shared, members, merits
 
 from .labels import design_label
 
 Row = dict[str, Any]
 NOTED_SHARE = 0.01
 """Of the time with accelerators, for a function in software to be listed."""
+PLAIN_SAVING = 0.02
+"""Of the time, for a larger set to be named ahead of those that cost less."""
 NOT_CHOSEN = "Its accelerator would gain too little beside the others, or does not fit with them."
 NO_CANDIDATE = "It is no kernel of this study."
-_FRONT_ROWS, _MOST_LEFT, _WIDTH = 8, 6, 110
+_FRONT_ROWS, _MOST_LEFT, _WIDTH = 12, 6, 110
 
 
 def is_advice(run: Run) -> bool:
     """Whether its kernels are parts of its workloads, as those that `pqdse advise` chooses are."""
     kernels = run.manifest.get("study", {}).get("kernels", {})
     return bool(kernels) and all(entry.get("within") for entry in kernels.values())
+
+
+def functions_alone(run: Run) -> list[str]:
+    """Those that have a kernel to themselves."""
+    tops = [entry["top"] or [name] for name, entry in run.manifest["study"]["kernels"].items()]
+    return [top[0] for top in tops if len(top) == 1]
 
 
 def _subject(run: Run) -> str:
@@ -42,7 +52,10 @@ def _own(run: Run, sets: pd.DataFrame) -> pd.DataFrame:
 
 def front(run: Run) -> pd.DataFrame:
     """The sets that no smaller one matches, smallest first, over the budget too."""
-    sets = _own(run, attached_sets(run)).sort_values(["area_um2", "speedup"], ascending=[True, False])
+    unlimited = {**run.manifest["study"], "budget": {**budget_of(run), "max_area": None}}
+    rows = recombined(replace(run, manifest={**run.manifest, "study": unlimited}))
+    sets = pd.concat([attached_sets(run), merits(rows)], ignore_index=True)
+    sets = _own(run, sets).sort_values(["area_um2", "speedup"], ascending=[True, False])
     return sets[sets["speedup"] > sets["speedup"].cummax().shift(fill_value=1).clip(lower=1)]
 
 
@@ -61,9 +74,8 @@ def time_in_software(tree: list[Row], kernels: Collection[str]) -> Counter[str]:
 
 
 def why_in_software(run: Run, function: str) -> str:
-    study = run.manifest["study"]
-    is_kernel = any((entry.get("top") or [name]) == [function] for name, entry in study["kernels"].items())
-    return NOT_CHOSEN if is_kernel else str(study.get("passed_over", {}).get(function, NO_CANDIDATE))
+    noted = run.manifest["study"]["passed_over"].get(function, NO_CANDIDATE)
+    return NOT_CHOSEN if function in functions_alone(run) else str(noted)
 
 
 def _rows_of(run: Run, chosen: Row) -> list[Row]:
@@ -79,6 +91,8 @@ def _wrapped(text: str, indent: int) -> str:
 class _Telling:
     def __init__(self, run: Run) -> None:
         self._run, self._points = run, simulated(run.points)
+        trees = run.manifest["call_trees"].values()
+        self._labels = {node["function"]: node["label"] for tree in trees for node in tree}
         self._kge_um2 = float((self._points["area_um2"] / self._points["area_kge"]).astype(float).mean())
 
     def _area(self, row: Mapping[str, Any]) -> str:
@@ -86,14 +100,17 @@ class _Telling:
 
     def front(self, sets: pd.DataFrame, chosen: Row | None) -> Iterator[str]:
         rows = records(sets)
-        last = {row["kernels"]: at for at, row in enumerate(rows)}
-        step = max(len(rows) // (_FRONT_ROWS - min(len(last), _FRONT_ROWS - 1)), 1)
+        speedups = np.log(sets["speedup"].to_numpy(dtype=float))
+        shown = set(speedups.searchsorted(np.linspace(speedups[0], speedups[-1], _FRONT_ROWS) - 1e-12))
+        limit = budget_of(self._run).get("max_area", np.inf)
         yield "The front of area and time:"
         for at, row in enumerate(rows):
             is_chosen = bool(chosen and row["designs"] == chosen["designs"])
-            if is_chosen or at % step == 0 or at in last.values():
+            if is_chosen or at in shown:
                 mark = "*" if is_chosen else " "
-                kernels = row["kernels"].replace("+", " + ")
+                kernels = row["kernels"].replace("+", " + ") + " (over the budget)" * (
+                    row["area_um2"] > limit
+                )
                 yield f" {mark}{self._area(row):>12}{row['speedup']:>9,.2f}x  {kernels}"
 
     def chosen(self, heading: str, sets: pd.DataFrame) -> Iterator[str]:
@@ -116,7 +133,9 @@ class _Telling:
         functions = self._run.manifest["study"]["kernels"][name].get("top", [])
         yield f"  {name}, {self._area(design)}"
         if len(functions) > 1:
-            yield _wrapped(f"one accelerator for {', '.join(functions)}", 4)
+            yield _wrapped(
+                f"one accelerator for {', '.join(self._labels.get(each, each) for each in functions)}", 4
+            )
         if raised := [each for each in swept_parameters(points) if design[each] != points[each].iloc[0]]:
             yield _wrapped(design_label(design, raised), 4)
 
@@ -136,7 +155,7 @@ class _Telling:
             else (f"No function that stays in software takes {NOTED_SHARE:.0%} of the time that is left.")
         )
         for name, share in listed:
-            yield _wrapped(f"{name}, {share:.0%}. {why_in_software(self._run, name)}", 2)
+            yield _wrapped(f"{self._labels[name]}, {share:.0%}. {why_in_software(self._run, name)}", 2)
 
     def next_step(self, sets: pd.DataFrame, chosen: Row) -> str:
         larger = sets[(sets["area_um2"] > chosen["area_um2"]) & (sets["speedup"] > chosen["speedup"])]
@@ -144,7 +163,7 @@ class _Telling:
             return "No larger set that was tried is faster."
         saved = 1 - chosen["speedup"] / larger["speedup"]
         more = (larger["area_um2"] - chosen["area_um2"]) / self._kge_um2
-        best = (saved / more).idxmax()
+        best = (saved / more)[saved >= (PLAIN_SAVING if saved.max() >= PLAIN_SAVING else 0)].idxmax()
         return f"The next {more[best]:,.1f} kGE would save {saved[best]:.1%} of the time."
 
 

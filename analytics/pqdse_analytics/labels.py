@@ -46,6 +46,9 @@ def value_phrase(name: str, value: Any) -> str:
         "masking": "unmasked" if label == "0" else f"masked to order {label}",
         "fault_detection": "no fault detection" if label == "none" else label,
     }
+    base, _, target = name.partition(".")
+    if target and base in ("unroll", "banks"):
+        return f"{phrases[base]} for {target}"
     return phrases.get(name, f"{name} {label}")
 
 

@@ -98,7 +98,7 @@ HEADERS = "#include <stddef.h>\n#include <stdint.h>\n"
     [
         ("void f(long *a) { *a += 1; }", r"\.c:3: .*'a' uses the type long which has 4 bytes there and 8"),
         ("typedef struct { int x; size_t at; } S; void f(S *s) { s->x++; }", "size_t, in the member at,"),
-        ("struct s { int *p; }; void f(struct s *s) { *s->p = 1; }", "holds a pointer, in the member p,"),
+        ("struct s { int *p, n; }; void f(struct s *s) { *s->p = 1; }", "holds a pointer, in the member p,"),
         ("size_t sizes[4]; void f(int *a) { *a = sizes[1]; }", "'sizes' uses the type size_t"),
         ("int g(int x) { unsigned long y = x; return y >> 9; } void f(int *a) { *a = g(*a); }", "'y' uses"),
         ("void f(void *p) { struct { size_t n; } *s = p; s->n = 1; }", "'s' uses the type size_t"),

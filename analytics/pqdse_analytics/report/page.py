@@ -12,10 +12,11 @@ from pqdse.results.columns import FAMILY_PARAMETERS
 from pqdse.results.folder import own_files
 from pqdse.results.picks import KNEE_WEIGHTS
 from pqdse.results.run import Run, one_call_each, parameter_names, plain, records, simulated, swept_parameters
-from pqdse.results.sets import attached_sets, break_even
-from pqdse.system.best_set import ALL_WORKLOADS, GAIN_KEPT
+from pqdse.results.sets import attached_sets, break_even, gain_kept
+from pqdse.system.best_set import ALL_WORKLOADS
 from pqdse.system.combine import MAX_COMPARED_IN_FULL, MAX_DESIGNS, MAX_PARTIAL_SETS
 
+from ..advice import NO_CANDIDATE, NOT_CHOSEN, NOTED_SHARE, PLAIN_SAVING, functions_alone, is_advice
 from ..charts import chart
 from ..effects import FIT_ROUNDS, METRICS, POINTS_PER_EFFECT, sampled_kernels
 from ..explanation import LIMITS, WORTH_NAMING
@@ -55,6 +56,7 @@ def _specs(kernels: list[str]) -> dict[str, Any]:
             name: chart(name)
             for name in ("profile", "ranking", "by-parameter", "system-gain", "system-tradeoff", "outcomes")
         },
+        "front": chart("front"),
         **{f"design-space-{cost}": chart("design-space", cost) for cost in ("power", "area")},
         **{f"sensitivity-{metric}": chart("sensitivity", metric, kernels) for metric in METRICS},
     }
@@ -71,7 +73,7 @@ def _set_facts(run: Run, workloads: list[str]) -> dict[str, Any]:
     """What the page needs to combine sets again."""
     timelines = [each for each in run.manifest.get("timelines", []) if each["workload"] in workloads]
     return {
-        "timelines": [{**each, "columns": call_columns(each["workload"])} for each in timelines],
+        "timelines": [{"weight": 1, **each, "columns": call_columns(each["workload"])} for each in timelines],
         "budget": run.manifest.get("study", {}).get("budget", {}),
         "combining": {
             "designs": MAX_DESIGNS,
@@ -79,6 +81,18 @@ def _set_facts(run: Run, workloads: list[str]) -> dict[str, Any]:
             "comparedInFull": MAX_COMPARED_IN_FULL,
         },
         "buildable": [] if run.buildable.empty else records(one_call_each(simulated(run.buildable))),
+    }
+
+
+def _advice(run: Run) -> dict[str, Any]:
+    return {
+        "trees": run.manifest["call_trees"],
+        "passedOver": run.manifest["study"]["passed_over"],
+        "alone": functions_alone(run),
+        "notedShare": NOTED_SHARE,
+        "plainSaving": PLAIN_SAVING,
+        "notChosen": NOT_CHOSEN,
+        "noCandidate": NO_CANDIDATE,
     }
 
 
@@ -93,9 +107,15 @@ def _facts(run: Run, shown: pd.DataFrame, sets: pd.DataFrame) -> dict[str, Any]:
         "complete": run.manifest.get("complete", True),
         "failedChecks": run.manifest.get("failed_checks", {}),
         "hosts": [
-            {"workload": workload, "text": f"{host['against']} {host['software']}"}
+            {
+                "workload": workload,
+                "against": host["against"],
+                "text": f"{host['against']} {host['software']}",
+            }
             for workload, host in run.manifest.get("hosts", {}).items()
         ],
+        "advice": _advice(run) if is_advice(run) and not sets.empty else None,
+        "loopPlaces": run.manifest.get("loops", {}),  # of the kernels that were climbed
         "prunedWithin": _pruned_within(run),
         **_set_facts(run, workloads),
         "kgeUm2": _gate_area(points),
@@ -116,7 +136,7 @@ def _facts(run: Run, shown: pd.DataFrame, sets: pd.DataFrame) -> dict[str, Any]:
         "limits": LIMITS,
         "allWorkloads": ALL_WORKLOADS,
         "kneeWeights": KNEE_WEIGHTS,
-        "gainKept": GAIN_KEPT,
+        "gainKept": gain_kept(run),
         "pointsPerEffect": POINTS_PER_EFFECT,
         "fitRounds": FIT_ROUNDS,
         "worthNaming": WORTH_NAMING,

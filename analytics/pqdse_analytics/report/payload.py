@@ -120,6 +120,8 @@ def page_tables(points: pd.DataFrame, sets: pd.DataFrame) -> dict[str, pd.DataFr
     wanted = [*labels, *parameter_names(points), *EXACT, *BREAKDOWN, *COUNTS, "leakage_mw", *calls]
     return {
         "points": points[[name for name in wanted if name in points]],
-        "sets": sets[["workload", "speedup", "edp_gain"]].join(totals).assign(size=size),
+        "sets": sets.filter(["workload", "speedup", "edp_gain", "late", "timed"])
+        .join(totals)
+        .assign(size=size),
         "members": pd.DataFrame({"point": designs.to_numpy(dtype=np.int64)}),
     }

@@ -6,43 +6,59 @@ highest rung that fits is found by bisection. A few lower ones and the busiest f
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cache
-from itertools import pairwise
 
 from pqdse.advice.names import Names
 from pqdse.advice.survey import Survey
 from pqdse.advice.trials import Trial, Workshop
 from pqdse.base.messages import tell
 from pqdse.host.build import RANDOM_SOURCES
+from pqdse.host.functions import reached_from
 
-MOST_TRIALS = 40
+MOST_TRIALS, MOST_STEPPED_OVER = 48, 1
 LOWER_RUNGS, SINGLES, SINGLES_IF_NO_JOINTS = 2, 2, 8
 LEAST_GAIN = 0.005  # of the time that is left
 LEAST_SHARE = 0.0001
-_SHORTEST_CALL = 2  # times its cost
+_SHORTEST_CALL = 3  # times its cost
 _CODE_OF_AN_ENTRY = 20
+_NO_ROOM = "It does not fit, or cannot be built, beside the functions that gain more for their size."
 
 Rung = tuple[str, ...]
 
 
+def _on_the_front(trials: Sequence[Trial]) -> list[Trial]:
+    """Without the joint kernels that another beats. Functions alone may still complete a set."""
+    return [
+        each
+        for each in trials
+        if len(each.functions) == 1
+        or not any(other.area_um2 <= each.area_um2 and other.speedup > each.speedup for other in trials)
+    ]
+
+
 class Choice:
-    def __init__(self, survey: Survey, workshop: Workshop, given: Sequence[str], *, joins: bool) -> None:
-        """`given` are the functions that have an existing core."""
+    def __init__(self, survey: Survey, workshop: Workshop, taken: Collection[str], *, joins: bool) -> None:
+        """`taken` are the names of the existing cores."""
         self._survey, self._workshop, self._joins = survey, workshop, joins
-        self._names = Names(survey.functions)
+        self._names = Names(survey.functions, taken)
         self._misfit = cache(workshop.misfit)
         self._trials: dict[Rung, Trial] = {}
         self.passed_over = {name: why for name in survey.below if (why := self._objection(name))}
-        self._open = [name for name in survey.below if name not in self.passed_over and name not in given]
+        self._open = [name for name in survey.below if name not in self.passed_over]
+        self._stepped_over: set[str] = set()
         self._climb()
+        # One that leaves room for lanes may overtake one that takes all of the budget.
+        while self._first_too_high(self._ladder(), workshop.roomy_area_um2) is None:
+            pass
         self._fill_the_front()
-        self.trials = [each for each in self._trials.values() if not each.refusal]
+        self.trials = _on_the_front([each for each in self._trials.values() if not each.refusal])
         alone = {each.functions[0] for each in self.trials if len(each.functions) == 1}
         for name in set(self._open) - alone:
-            self.passed_over[name] = (
+            bound = (
                 f"Alone it could gain at most {survey.speedup({name}):.2f}x. Others gain more for their size."
             )
+            self.passed_over[name] = _NO_ROOM if name in self._stepped_over else bound
 
     def _objection(self, name: str) -> str | None:
         survey = self._survey
@@ -89,7 +105,7 @@ class Choice:
 
         def above(rung: Rung) -> Iterator[tuple[float, Rung]]:
             speedup, size = survey.speedup(rung), survey.size(rung)
-            for name in self._open:
+            for name in (each for each in self._open if each not in self._stepped_over):
                 higher = survey.outermost({*rung, name})
                 can_join = self._joins and all(survey.functions[each].signature for each in higher)
                 if (len(higher) == 1 or can_join) and (
@@ -101,48 +117,77 @@ class Choice:
             rungs.append(best[1])
         return rungs[1:]
 
-    def _has_culprit(self, rung: Rung) -> bool:
-        """Whether one of a refused joint kernel's functions is refused alone too."""
-        suspects = sorted(rung, key=lambda name: -self._survey.size({name}))
-        return any(self._may_try((name,)) and self._try((name,)).refusal for name in suspects)
+    def _is_any_refused(self, suspects: Collection[str]) -> bool:
+        """Alone. The smallest are tried first, as they are the quickest."""
+        ordered = sorted(suspects, key=lambda name: (self._survey.size({name}), name))
+        return any(self._may_try((name,)) and self._try((name,)).refusal for name in ordered)
+
+    def _suspects(self, rung: Rung) -> list[str]:
+        """Those that reach a place at which some trial was refused."""
+        refusals = [each.refusal for each in self._trials.values() if not each.is_too_large]
+        troubled = set(map(self._survey.function_at, refusals))
+        return [name for name in rung if not troubled.isdisjoint(reached_from(name, self._survey.functions))]
+
+    def _loses_a_function(self, rung: Rung) -> bool:
+        """Tries it, and finds which of its functions is to blame if it is refused."""
+        if self._has_misfit(rung) or (
+            rung not in self._trials and self._is_any_refused(self._suspects(rung))
+        ):
+            return True
+        trial = self._try(rung)
+        if not trial.refusal or len(rung) == 1:
+            return bool(trial.refusal)
+        return not trial.is_too_large and self._is_any_refused(self._suspects(rung) or rung)
 
     def _may_try(self, rung: Rung) -> bool:
         return rung in self._trials or len(self._trials) < MOST_TRIALS
 
-    def _climb(self) -> None:
-        """Leaves in `_rungs` those up to the highest that fits."""
-        self._rungs = rungs = self._ladder()
-        low, high, at = 0, len(rungs), len(rungs) - 1
+    def _first_too_high(self, rungs: Sequence[Rung], area_um2: float = math.inf) -> int | None:
+        """The rung above the highest that fits. None if the ladder has lost a function."""
+
+        def fits(at: int) -> bool:
+            trial = self._trials[rungs[at]]
+            return not trial.refusal and trial.area_um2 <= area_um2
+
+        known = [at for at, rung in enumerate(rungs) if rung in self._trials]
+        low = max((at + 1 for at in known if fits(at)), default=0)
+        high = min((at for at in known if at >= low), default=len(rungs))
+        at = high - 1 if high == len(rungs) else (low + high) // 2
         while low < high and self._may_try(rungs[at]):
-            if self._has_misfit(rungs[at]):
-                return self._climb()
-            trial = self._try(rungs[at])
-            if (
-                trial.refusal
-                and not trial.is_too_large
-                and (len(rungs[at]) == 1 or self._has_culprit(rungs[at]))
-            ):
-                return self._climb()
-            # The first is in all the others, which need not be so.
-            if trial.refusal and at == 0 and len(rungs[at]) == 1:
-                return self._climb()
-            low, high = (low, at) if trial.refusal else (at + 1, high)
+            if self._loses_a_function(rungs[at]):
+                return None
+            low, high = (at + 1, high) if fits(at) else (low, at)
             at = (low + high) // 2
-        self._rungs = rungs[:low]
-        return None
+        return low
+
+    def _climb(self) -> None:
+        """A function that breaks the budget is stepped over, since smaller ones above it may still fit."""
+        for _ in range(MOST_STEPPED_OVER + 1):
+            while (at := self._first_too_high(rungs := self._ladder())) is None:
+                pass
+            if at in (0, len(rungs)):
+                return
+            added = set(rungs[at]) - set(rungs[at - 1])
+            self._stepped_over |= {name for name in self._open if added & self._survey.below[name]}
+
+    def _lower_rung(self, part: float) -> Rung | None:
+        """The one whose gain is nearest to that part of the best kernel's, on a logarithmic scale."""
+        built = [each for each in self._trials.values() if not each.refusal]
+        if not built:
+            return None
+        best = max(built, key=lambda each: each.speedup)
+        wanted = part * math.log(max(best.speedup, 1))
+        lower = [
+            each for each in self._ladder() if self._survey.size(each) < self._survey.size(best.functions)
+        ]
+        return min(lower, key=lambda each: abs(math.log(self._survey.speedup(each)) - wanted), default=None)
 
     def _fill_the_front(self) -> None:
-        survey = self._survey
-        if self._rungs:
-            bounds = [math.log(survey.speedup(rung)) for rung in self._rungs]
-            reached = math.log(max(self._trials[self._rungs[-1]].speedup, 1))
-            # Just below a rise in size, a rung has all that its code can give.
-            sizes = [survey.size(rung) for rung in self._rungs]
-            rises = [(higher - size) / size for size, higher in pairwise(sizes)]
-            for part in range(1, LOWER_RUNGS + 1):
-                lower = [at for at in range(len(rises)) if bounds[at] <= reached * part / (LOWER_RUNGS + 0.5)]
-                if lower and self._may_try(rung := self._rungs[max(lower[-3:], key=rises.__getitem__)]):
-                    self._try(rung)
+        for part in range(1, LOWER_RUNGS + 1):
+            while (rung := self._lower_rung(part / (LOWER_RUNGS + 1))) and self._has_misfit(rung):
+                pass
+            if rung and self._may_try(rung):
+                self._try(rung)
         wanted = SINGLES if self._joins else SINGLES_IF_NO_JOINTS
         for name in self._by_own_work():
             if wanted and self._may_try((name,)) and not self._try((name,)).refusal:

@@ -1,6 +1,7 @@
 """Where each operation spends its time, and the most that moving a function to hardware could gain."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -15,7 +16,9 @@ from pqdse.soc.preset import Soc
 
 # A function with no loop and fewer unoptimised instructions than this is left to the compiler to inline.
 _SMALL = 300
-_REGISTERS_OF_A_CALL = 8
+_REGISTERS_OF_A_CALL = (
+    20  # its arguments, the driver's checks and the filling of a pipeline, as register writes
+)
 # No hardware has been more than this many times faster than a host's C, so it bounds a gain.
 BEST_SPEEDUP = 500
 
@@ -39,11 +42,21 @@ def _is_worth_seeing(name: str, functions: dict[str, Function]) -> bool:
 class Survey:
     """One profile of each workload. They all run one program."""
 
-    def __init__(self, workloads: Sequence[Workload], soc: Soc, weights: Sequence[float], jobs: int) -> None:
+    def __init__(
+        self,
+        workloads: Sequence[Workload],
+        soc: Soc,
+        weights: Sequence[float],
+        wanted: Collection[str],
+        jobs: int,
+    ) -> None:
+        """The `wanted` functions are seen however small."""
         self.workloads, self.functions = workloads, source_functions(workloads[0])
         self.weights = [weight / sum(weights) for weight in weights]
         self.call_cycles = soc.offload.host_cycles + _REGISTERS_OF_A_CALL * soc.offload.register_cycles
-        visible = [name for name in self.functions if _is_worth_seeing(name, self.functions)]
+        visible = [
+            name for name in self.functions if name in wanted or _is_worth_seeing(name, self.functions)
+        ]
         with ThreadPoolExecutor(jobs) as pool:
             self.executions = list(pool.map(lambda each: survey(each, soc, visible), workloads))
         self._totals = [each.cycles_with_callees() for each in self.executions]
@@ -100,6 +113,15 @@ class Survey:
         return sum(each.cycles.total() for each in covers) / max(
             sum(each.calls.total() for each in covers), 1
         )
+
+    def function_at(self, message: str) -> str | None:
+        """The one that holds the first file and line that the message gives."""
+        if not (place := re.search(r"([^\s/:]+):(\d+)", message)):
+            return None
+        above = [
+            each for each in self.functions.values() if each.file == place[1] and each.line <= int(place[2])
+        ]
+        return max(above, key=lambda each: each.line).name if above else None
 
     def size(self, chosen: Collection[str]) -> int:
         """Of the code that ran inside them, each function once. It stands for their area."""

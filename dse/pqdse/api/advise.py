@@ -61,6 +61,9 @@ def advise(
     weights: Mapping[str, float | str] | None = None,
     constant_time: bool = False,
     public: Iterable[str] = (),
+    masking: int = 0,
+    fault_detection: str | None = None,
+    cores: Mapping[str, Mapping[str, Quantity]] | None = None,
     settings: Mapping[str, object] | None = None,
     points: int | None = None,
     jobs: int | None = None,
@@ -69,19 +72,27 @@ def advise(
 ) -> Run:
     """Choose accelerators for the operations `top` of a C program, or for bundled workloads, and sweep them.
 
-    `settings` are parameters that every design must have, such as `{"masking": 1}`.
+    `cores` has the `cycles`, `area` and perhaps `power` of existing hardware, by its function. `settings` are
+    further parameters of every design, such as `{"clock_ns": 5}`.
     """
     workloads = _workloads(_listed(inputs), _listed(top), [*split_words(cflags)], [*split_words(args)])
     for key, given in (("weight", weights), ("max_time", max_time), ("max_tail_time", max_tail_time)):
         _set_each(workloads, key, given)
+    protection = {"masking": masking, "fault_detection": fault_detection}
+    space = {name: value for name, value in protection.items() if value} | dict(settings or {})
+    names = [each["name"] for each in workloads]
     study = {
-        "name": _name([each["name"] for each in workloads]),
+        "name": _name(names),
         "soc": str(soc),
         "technology": technology and str(technology),
         "budget": {"max_area": max_area, "max_power": max_power, "constant_time": constant_time or None},
         "public": _listed(public),
         "workloads": workloads,
-        "space": dict(settings) if settings else None,
+        "space": space or None,
+        "kernels": {
+            f"{function}_core": {"top": function, "within": names, "core": dict(core)}
+            for function, core in (cores or {}).items()
+        },
         "search": None if points is None else {"budget": points},
     }
     return run(study, out, jobs=jobs, scheduler=scheduler, report=report)

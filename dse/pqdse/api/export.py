@@ -28,6 +28,11 @@ _USUAL, _USUAL_TEST = Trial(), LeakageTest()
 
 
 def _open(kernel: Kernel, technology: str | None, soc: str) -> tuple[Model, StaticModel]:
+    if kernel.core:
+        raise InputError(
+            f"{kernel.name} is an existing core, of which pqdse has only the cycles and the area. "
+            "Export the other designs with --point, or run the study without it."
+        )
     if kernel.top is None:
         raise InputError(
             "An export needs the kernel's C. An Aladdin trace has neither its code nor its data."

@@ -11,7 +11,10 @@ from pqdse.base.owned_files import OwnedFiles
 from pqdse.explore.reopen import reopen
 from pqdse.explore.study import Study
 from pqdse.export import system
+from pqdse.export.cosim.program import read_handoff
+from pqdse.export.driver import static_variables
 from pqdse.export.hardware import Json
+from pqdse.host.functions import exposable_statics
 from pqdse.results.folder import load
 from pqdse.results.run import Run, records
 from pqdse.results.sets import recommend
@@ -49,6 +52,11 @@ def recommended_set(directory: str | Path, workload: str | None) -> Chosen:
     rows = rows[is_shared(rows) if name == ALL_WORKLOADS else ~is_shared(rows) & (rows["workload"] == name)]
     points = records(run.points[run.points["point_id"].isin(members(chosen))])
     points.sort(key=lambda point: point["kernel"])
+    if cores := [each["kernel"] for each in points if study.kernels[each["kernel"]].core]:
+        raise InputError(
+            f"the set has the existing core {cores[0]}, whose RTL pqdse lacks. "
+            "Export its other designs with --point, or run the study without that core."
+        )
     functions = {each["kernel"]: str(study.kernels[each["kernel"]].top) for each in points}
     soc = load_soc(study.soc)
     system.require_joinable(points, functions, soc.name, soc.offload.bus)
@@ -76,4 +84,13 @@ def write_set(chosen: Chosen, out: Path) -> Json:
 
 def export_system(directory: str | Path, out: str | Path, *, workload: str | None = None) -> dict[str, Any]:
     """Export the set that a run recommends for all its workloads, or for one. Returns its spec."""
-    return write_set(recommended_set(directory, workload), Path(out))
+    chosen = recommended_set(directory, workload)
+    spec = write_set(chosen, Path(out))
+    statics = []
+    for member in spec["members"]:
+        kernel, handoff = chosen.study.kernels[member["kernel"]], read_handoff(Path(out, member["folder"]))
+        hidden = set[str]().union(*exposable_statics(kernel))
+        statics += [*filter(hidden.__contains__, kernel.functions), *static_variables(handoff)]
+    if statics:
+        tell(f"To link the driver, delete `static` from: {', '.join(dict.fromkeys(statics))}.")
+    return spec

@@ -56,7 +56,7 @@ def run(
     loaded = load_study(study, backend)
     jobs = jobs or all_cores()
     folder = Path(out) if out else default_folder(loaded.name)
-    if not loaded.settings.kernels:
+    if loaded.asks_for_advice:
         loaded = load_study(_write_advice(loaded, folder, jobs), backend)
     return execute(
         prepare(loaded, jobs, gem5_aladdin), folder, jobs, scheduler, _write_report if report else None
@@ -72,7 +72,7 @@ def dry_run(
     from pqdse.explore.study import load_study
 
     loaded = load_study(study, backend)
-    if not loaded.settings.kernels:
+    if loaded.asks_for_advice:
         with TemporaryDirectory() as folder:
             loaded = load_study(_write_advice(loaded, Path(folder), all_cores()), backend)
     return estimate(prepare(loaded, all_cores(), gem5_aladdin))

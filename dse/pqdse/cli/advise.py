@@ -7,6 +7,8 @@ from pqdse.base.errors import InputError
 from pqdse.cli import options, publish
 from pqdse.cli.run import conclude, stop_on_signals
 
+_CORE = "permute=124,40kGE"
+
 
 def arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
@@ -28,17 +30,20 @@ def arguments(parser: ArgumentParser) -> None:
         ("--max-tail-time", "[F=]T", "the same for its 95th percentile"),
         ("--weight", "F=W", "how much an operation counts (default: 1)"),
         ("--public", "NAME,...", "the parameters and globals that hold no secret"),
+        ("--core", "F=CYCLES,AREA[,POWER]", "hardware for a function that you have already"),
         ("--set", "NAME=VALUE", "a parameter of every design, such as clock_ns=5"),
     ):
         needs.add_argument(name, action="append", default=[], metavar=metavar, help=meaning)
     needs.add_argument(
         "--constant-time", action="store_true", help="no accelerator's time depends on a secret"
     )
+    needs.add_argument("--masking", type=int, default=0, metavar="ORDER", help="of every accelerator")
+    needs.add_argument("--fault-detection", metavar="KIND", help="duplication or recomputation")
     parser.add_argument(
         "--points",
         type=options.positive_integer,
         metavar="N",
-        help="to try of the best kernel (default: 100)",
+        help="to try of the best kernel (default: 300)",
     )
     options.add_jobs(parser)
     parser.add_argument("--scheduler", metavar="ADDRESS", help="simulate on this Dask cluster")
@@ -56,6 +61,12 @@ def _for_each(words: list[str], operations: list[str]) -> dict[str, str]:
     """A value with no name is for all the operations that have none of their own."""
     general = {name: word for word in words if "=" not in word for name in operations}
     return general | _pairs([word for word in words if "=" in word], "", "")
+
+
+def _core(text: str) -> dict[str, str]:
+    if len(figures := text.split(",")) not in (2, 3):
+        raise InputError(f"--core: '{text}' is not cycles and an area, and perhaps a power, as in {_CORE}.")
+    return dict(zip(("cycles", "area", "power"), figures, strict=False))
 
 
 def main(args: Namespace) -> None:
@@ -81,6 +92,9 @@ def main(args: Namespace) -> None:
         weights=_pairs(args.weight, "--weight", f"{operations[0]}=3"),
         constant_time=args.constant_time,
         public=",".join(args.public).replace(",", " ").split(),
+        masking=args.masking,
+        fault_detection=args.fault_detection,
+        cores={name: _core(text) for name, text in _pairs(args.core, "--core", _CORE).items()},
         settings=_pairs(args.set, "--set", "clock_ns=5"),
         points=args.points,
         jobs=args.jobs,

@@ -63,6 +63,8 @@ class Model(ABC):
     """For each of its parameters that has choices, those that it models."""
     capabilities: Capability
     trace: "Trace"
+    is_traced = True
+    """Whether it has that trace."""
     is_sampled = False
     """Whether each call of its trace stands for many."""
 

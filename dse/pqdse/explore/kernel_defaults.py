@@ -46,7 +46,7 @@ class KernelDefaults:
         """Whoever sets `unroll` overrules the pragma of every loop, and so on."""
         return {
             each.name: parse_value(each.name, each.value)
-            for each in self._model.trace.program.defaults
+            for each in (self._model.trace.program.defaults if self._model.is_traced else ())
             if each.name not in given and each.name.partition(".")[0] not in given
         }
 

@@ -30,6 +30,10 @@ def open_model(
         raise InputError(f"there is no back end '{backend}'. {suggest(backend, BACKENDS)}")
     prices = technology or default_technology(backend, kernel)
     prices = load_technology(prices) if isinstance(prices, str) else prices
+    if kernel.core:
+        from pqdse.accelerator.existing_core import ExistingCore
+
+        return ExistingCore(kernel.core, prices, load_soc(soc))
     if backend == "embedded":
         return open_embedded(kernel, prices, load_soc(soc), schedules)
     from pqdse.gem5.model import open_gem5

@@ -23,6 +23,7 @@ from pqdse.explore.runner.progress import ProgressView
 from pqdse.explore.runner.subject import Plan
 from pqdse.explore.runner.sweep import Sweep
 from pqdse.explore.search.climb import climb
+from pqdse.explore.search.loops import loop_work
 from pqdse.explore.study import Study
 from pqdse.program.compiler import LLVM_VERSION
 from pqdse.results import folder as results
@@ -88,7 +89,18 @@ def _description(prepared: Prepared) -> Manifest:
         "timelines": [timeline._asdict() for timeline in prepared.timelines],
         "hosts": prepared.system.hosts() if prepared.system else {},
         "call_trees": prepared.system.call_trees() if prepared.system else {},
+        "loops": _loop_places(prepared),
         "parts": {name: subject.key for name, subject in prepared.subjects.items()},
+    }
+
+
+def _loop_places(prepared: Prepared) -> dict[str, dict[str, str]]:
+    """A climbed kernel may have loops in many files, which their labels do not tell."""
+    searches = {name: prepared.study.search(name) for name in prepared.subjects}
+    return {
+        name: {loop.label: loop.place for loop in loop_work(prepared.subjects[name].evaluator.model.trace)}
+        for name, search in searches.items()
+        if search and search.method == "climb"
     }
 
 

@@ -48,6 +48,11 @@ def served_windows(spec: Json) -> dict[int, Json]:
     return {number: each for number, each in enumerate(windows) if each["array"] in arrays}
 
 
+def static_variables(spec: Json) -> list[str]:
+    """Those of the program that the driver names."""
+    return [each["global"] for each in served_windows(spec).values() if each["static"]]
+
+
 def conflicts(windows: dict[int, Json]) -> list[Pair]:
     return [
         Pair(one, other, other in windows[one]["in_place"])

@@ -4,6 +4,7 @@
 computes with the first, or shares memory that holds either, is refused.
 """
 
+import re
 from collections import defaultdict
 from pathlib import Path
 from typing import TypeVar
@@ -13,11 +14,13 @@ from pqdse.base.errors import InputError
 from pqdse.base.fingerprint import HOST_TIMES, code_digest
 from pqdse.host.build import target_flags
 from pqdse.host.c_library import cxx_header_flags
-from pqdse.host.debug_types import POINTERS, Node, Variable, debug_texts, variables
+from pqdse.host.debug_types import POINTERS, Node, Variable, debug_texts, held_pointer, variables
+from pqdse.host.functions import HANDLE
 from pqdse.host.instruction_set import InstructionSet
 from pqdse.host.isa import MICROCONTROLLERS
 from pqdse.program.compiler import CXX_SUFFIXES
 from pqdse.program.kernel import Kernel, Workload
+from pqdse.program.traces import load_trace
 from pqdse.soc.preset import Soc
 
 Program = TypeVar("Program", Kernel, Workload)
@@ -35,44 +38,67 @@ def with_hosts_char(program: Program, soc: Soc) -> Program:
 
 def for_host(kernel: Kernel, soc: Soc) -> Kernel:
     """The kernel as it must be traced for this SoC."""
+    handles, kernel = check_types(kernel, soc), with_hosts_char(kernel, soc)
+    if handles:
+        _require_only_followed(kernel, handles, soc)
+    return kernel
+
+
+def check_types(kernel: Kernel, soc: Soc) -> set[str]:
+    """Returns the parameters that point to handles, which only a trace can judge."""
     isa, source = MICROCONTROLLERS.get(soc.host.core.kind), kernel.hardware or kernel
-    if isa is None or source.top is None:
-        return kernel
     # Our own functions round a joint kernel's entries only pass their arguments on.
     own = source._replace(sources=source.sources[:-1]) if source.entries else source
-    for function in source.functions:
-        _check(kernel.name, own, function, isa, soc)
-    return with_hosts_char(kernel, soc)
+    return {name for top in source.functions if isa for name in _check(kernel.name, own, top, isa, soc)}
 
 
-def _check(name: str, source: Kernel, top: str, isa: InstructionSet, soc: Soc) -> None:
+def _require_only_followed(kernel: Kernel, handles: set[str], soc: Soc) -> None:
+    """The driver reads a handle's pointer at the host's own width, so the hardware need not know that."""
+    program = load_trace(kernel, inline=True).program
+    parameters = program.functions[0].parameters
+    touched = {each.parameter for each in program.windows if each.may_read or each.may_write}
+    expressions = " ".join(each.expression for each in parameters)
+    for position, each in enumerate(parameters):
+        is_handle = each.c_type == HANDLE if kernel.entries else each.name in handles and not each.expression
+        if is_handle and (position in touched or re.search(rf"\){each.name} \+ (?!0\b)", expressions)):
+            raise InputError(
+                f"the kernel '{kernel.name}' does not suit the 32-bit host '{soc.name}': '{each.name}' "
+                "holds a pointer in memory that it shares with the host, and the kernel does more than "
+                "follow it. Pass that pointer as an argument."
+            )
+
+
+def _check(name: str, source: Kernel, top: str, isa: InstructionSet, soc: Soc) -> list[str]:
     def check(output: Path, scratch: Path) -> list[Path]:
         (traced, inputs), (hosted, _) = (_variables(source, top, each, scratch) for each in (None, isa))
+        handles = [each for each in traced if each.role == "parameter" and held_pointer(each.type)]
         # Any pointer may then lead into the caller's memory.
-        has_opaque = any(each.role == "parameter" and _is_opaque(each.type) for each in traced)
+        has_opaque = any(each.role == "parameter" and _is_opaque(_outermost(each)) for each in traced)
         # A template's instances have one name and place, and come in the same order on both sides.
         twins: defaultdict[tuple[str, str], list[Node]] = defaultdict(list)
         for each in reversed(hosted):
-            twins[each.name, each.place].append(each.type)
+            twins[each.name, each.place].append(_outermost(each))
         for each in traced:
             comparison, left = (
                 _Comparison(each.role == "parameter" or has_opaque),
                 twins[each.name, each.place],
             )
-            if left and (found := comparison.of(each.type, left.pop(), each.role == "global")):
+            if left and (found := comparison.of(_outermost(each), left.pop(), each.role == "global")):
                 raise InputError(
                     f"{each.place}: the kernel '{name}' does not suit the 32-bit host '{soc.name}': "
                     f"{each.name} {found}. Use types of one width, such as uint32_t or uint64_t, and "
                     "pass pointers as arguments."
                 )
-        output.touch()
+        output.write_text(" ".join(each.name.strip("'") for each in handles))
         return inputs
 
-    cached(
-        "abi",
-        [source.sources, source.directory, source.cflags, top, isa.name, code_digest(*HOST_TIMES)],
-        check,
-    )
+    key = [source.sources, source.directory, source.cflags, top, isa.name, code_digest(*HOST_TIMES)]
+    return cached("abi", key, check).read_text().split()
+
+
+def _outermost(variable: Variable) -> Node:
+    """A handle that is passed counts as the pointer in it."""
+    return (variable.role == "parameter" and held_pointer(variable.type)) or variable.type
 
 
 def _variables(

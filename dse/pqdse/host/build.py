@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pqdse.base.errors import InputError
 from pqdse.host.c_library import c_library, cxx_header_flags, header_folders, linker
-from pqdse.host.functions import source_functions
+from pqdse.host.functions import exposable_statics
 from pqdse.host.image import Image, source_name
 from pqdse.host.instruction_set import InstructionSet
 from pqdse.program.compiler import (
@@ -50,11 +50,13 @@ def host_objects(
     folder: Path,
     isa: InstructionSet | None = None,
     visible: Sequence[str] = (),
+    variables: Sequence[str] = (),
 ) -> Compiled:
     """Object files in which the top function, the `kernels` and the `visible` functions stay real calls.
 
     The first two are made weak, so the optimiser assumes nothing about them and the linker lets another
     definition replace them. A static top is only kept from being inlined, unless it is a kernel too.
+    `variables` are static ones that a driver must be able to name.
     """
     names = [name for name in dict.fromkeys([str(program.top), *kernels]) if name.isidentifier()]
     header = folder / "keep.h"
@@ -65,26 +67,27 @@ def host_objects(
         flags += ["-mllvm", f"-force-remove-attribute={name}:alwaysinline"]
         flags += ["-mllvm", f"-force-attribute={name}:noinline"]
     outputs, inputs = compile_sources(program, flags, folder)
-    _expose_statics(program, kernels, flags, outputs)
+    if variables or any(_has_static(path, kernels) for path in outputs):
+        _expose(program, [*kernels, *variables], flags, outputs)
     return Compiled(outputs, [path for path in inputs if path != header])
 
 
-def _expose_statics(
-    program: Kernel | Workload, kernels: Sequence[str], flags: Sequence[str], objects: Sequence[Path]
+def _has_static(path: Path, names: Sequence[str]) -> bool:
+    mentioned = any(name.encode() in path.read_bytes() for name in names)
+    return mentioned and any(each.is_static and each.name in names for each in Image(path).functions)
+
+
+def _expose(
+    program: Kernel | Workload, symbols: Sequence[str], flags: Sequence[str], objects: Sequence[Path]
 ) -> None:
-    """Compiles again each file that has a static kernel, as if its `static` had been deleted."""
-    statics = [
-        {each.name for each in Image(path).functions if each.is_static}.intersection(kernels)
-        if any(name.encode() in path.read_bytes() for name in kernels)
-        else set()
-        for path in objects
-    ]
-    functions = source_functions(program) if any(statics) else {}
-    for source, output, found in zip(source_files(program), objects, statics, strict=True):
-        if names := [name for name in found if name in functions and not functions[name].has_namesake]:
+    """Compiles again each file in which one of them is static, as if that word had been deleted."""
+    for source, output, statics in zip(
+        source_files(program), objects, exposable_statics(program), strict=True
+    ):
+        if names := "|".join(map(re.escape, statics.intersection(symbols))):
             options = ["-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-o", "-"]
-            static = rf"^define internal ([^@\n]*@(?:{'|'.join(map(re.escape, names))})\()"
-            text = re.sub(static, r"define weak \1", front_end(program, source, options, flags), flags=re.M)
+            static = rf"^(define (?=[^@\n]*@(?:{names})\()|@(?:{names}) = )internal "
+            text = re.sub(static, r"\1weak ", front_end(program, source, options, flags), flags=re.M)
             (exposed := output.with_suffix(".ll")).write_text(text)
             run_clang(program, [*flags, *own_flags(program), "-c", exposed, "-o", output])
 

@@ -125,6 +125,17 @@ def _pointer_casts(module: Module) -> Iterator[Variable]:
                 yield Variable(f"a cast to {name} *", unit.child("file").field("filename"), "private", kind)
 
 
+def held_pointer(kind: Node) -> Node | None:
+    """Of a pointer to a *handle*, which is a struct that has one member, a pointer: that member's type."""
+    pointer, _ = kind.unwrapped()
+    record, _ = pointer.child("baseType").unwrapped()
+    if pointer.field("tag") not in POINTERS or record.field("tag") != "DW_TAG_structure_type":
+        return None
+    first, *others = record.items("elements")
+    held = first.child("baseType")
+    return held if not others and held.unwrapped()[0].field("tag") in POINTERS else None
+
+
 def _variables_of(module: Module, symbol: str, is_top: bool) -> Iterator[Variable]:
     def variable(node: Node, role: str, name: str = "", kind: Node | None = None) -> Variable:
         at = node if node.field("line") else described  # `this` has no line
@@ -138,4 +149,5 @@ def _variables_of(module: Module, symbol: str, is_top: bool) -> Iterator[Variabl
     result = described.child("type").items("types")[0]
     yield variable(described, "private", f"the result of {described.field('name')}", result)
     for node in map(module.node, re.findall(r"#dbg_declare\([^!]*!(\d+)", text)):
-        yield variable(node, "parameter" if is_top and node.field("arg") else "private")
+        if not node.field("name").startswith("__vla_expr"):  # the compiler's own count of an array's length
+            yield variable(node, "parameter" if is_top and node.field("arg") else "private")

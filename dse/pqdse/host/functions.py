@@ -1,15 +1,16 @@
 """The functions that a program's sources define, before any compiler inlines them."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from pqdse.host.debug_types import POINTERS, Module, Node, debug_texts, parse_module
+from pqdse.host.debug_types import POINTERS, Module, Node, debug_texts, held_pointer, parse_module
 from pqdse.program.kernel import Kernel, Workload
 
+HANDLE = "void **"
 _COUNTS = ("size_t", "ptrdiff_t", "uintptr_t", "intptr_t")  # whose width is the target's
 
 
@@ -22,29 +23,49 @@ class Signature(NamedTuple):
 
 class Function(NamedTuple):
     name: str
-    place: str  # its file and line
-    is_static: bool
-    has_namesake: bool  # another function, in another place
+    file: str  # its name alone
+    line: int
+    has_namesake: bool  # another function, or this one as another file's macros make it
     callees: frozenset[str]  # all that it names, the C library's too
     has_loop: bool
     instructions: int  # unoptimised
     signature: Signature | None  # None if it takes or gives anything but integers and pointers to data
 
 
-def source_functions(program: Kernel | Workload) -> dict[str, Function]:
+def _modules(program: Kernel | Workload) -> list[Module]:
     with TemporaryDirectory() as folder:
-        texts, _ = debug_texts(program, [], Path(folder))
+        return list(map(parse_module, debug_texts(program, [], Path(folder))[0]))
+
+
+def exposable_statics(program: Kernel | Workload) -> list[set[str]]:
+    """For each source, the functions and variables whose `static` could be deleted without a clash."""
+    modules, functions = _modules(program), source_functions(program)
+    copies = Counter(symbol for module in modules for symbol in module.definitions)
+    return [
+        {
+            symbol
+            for symbol, text in module.definitions.items()
+            if re.match(r"(define|\S+ =) internal ", text)
+            and (not functions[symbol].has_namesake if symbol in functions else copies[symbol] == 1)
+        }
+        for module in modules
+    ]
+
+
+def source_functions(program: Kernel | Workload) -> dict[str, Function]:
     found: defaultdict[str, list[Function]] = defaultdict(list)
-    modules = list(map(parse_module, texts))
+    modules = _modules(program)
     names = {
         symbol: module.described(symbol).field("name") for module in modules for symbol in module.definitions
     }
+    homes: defaultdict[str, list[tuple[Module, str]]] = defaultdict(list)
     for module in modules:
-        for each in _functions_of(module, names):
+        for symbol, each in _functions_of(module, names):
             found[each.name].append(each)
+            homes[each.name].append((module, symbol))
     return {
         name: first._replace(
-            has_namesake=any(each.place != first.place for each in others),
+            has_namesake=bool(others) and len({_code_of(*home) for home in homes[name]}) > 1,
             callees=first.callees.union(*(each.callees for each in others)),
         )
         for name, (first, *others) in found.items()
@@ -59,23 +80,32 @@ def reached_from(name: str, functions: dict[str, Function]) -> set[str]:
     return set(reached)
 
 
-def _functions_of(module: Module, names: dict[str, str]) -> Iterator[Function]:
+def _code_of(module: Module, symbol: str) -> tuple[str, ...]:
+    """With all that it reaches in its own file, and without what is numbered by the file."""
+    reached = [symbol]
+    for each in reached:
+        own = [name for name in module.mentioned(each) if name in module.definitions and name not in reached]
+        reached += own
+    return tuple(re.sub(r"[!#]\d+", "", module.definitions[each]) for each in reached)
+
+
+def _functions_of(module: Module, names: dict[str, str]) -> Iterator[tuple[str, Function]]:
     for symbol, text in module.definitions.items():
         described = module.described(symbol)
         if not module.is_function(symbol) or not (name := described.field("name")):
             continue
-        heading = text.partition("\n")[0]
-        file = described.child("file")
-        path = Path(file.field("directory"), file.field("filename")).resolve()
-        yield Function(
-            name=name,
-            place=f"{path}:{described.field('line')}",
-            is_static=bool(re.match(r"define (internal|available_externally) ", heading)),
-            has_namesake=False,
-            callees=frozenset(names.get(each) or each for each in module.mentioned(symbol)) - {name},
-            has_loop="!llvm.loop" in text,
-            instructions=len(re.findall(r"^  [^ #]", text, re.M)),
-            signature=_signature(module, text, described) if symbol == name else None,
+        yield (
+            symbol,
+            Function(
+                name=name,
+                file=Path(described.child("file").field("filename")).name,
+                line=int(described.field("line") or 0),
+                has_namesake=False,
+                callees=frozenset(names.get(each) or each for each in module.mentioned(symbol)) - {name},
+                has_loop="!llvm.loop" in text,
+                instructions=len(re.findall(r"^  [^ #]", text, re.M)),
+                signature=_signature(module, text, described) if symbol == name else None,
+            ),
         )
 
 
@@ -99,6 +129,8 @@ def _plain_type(written: Node) -> str | None:
         target = kind.child("baseType")
         if target.unwrapped()[0].field("types"):
             return None
+        if held_pointer(written):
+            return HANDLE
         return "const uint8_t *" if target.field("tag") == "DW_TAG_const_type" else "uint8_t *"
     if count := next((name for name in names if name in _COUNTS), None):
         return count

@@ -106,6 +106,19 @@ class Execution(NamedTuple):
             [Context(*context) for context in first],
         )
 
+    def without(self, prefix: str) -> "Execution":
+        """As if the functions whose names begin so took no time, and their callers made their calls."""
+        contexts: list[Context] = []
+        places: list[int] = []
+        for each in self.contexts:
+            parent = places[each.parent] if places else 0
+            is_kept = not (places and each.function.startswith(prefix))
+            places.append(len(contexts) if is_kept else parent)
+            contexts += [each._replace(parent=parent)] * is_kept
+        left = self._replace(contexts=contexts)
+        saved = round(self.cycles_per_call - left.cycles_per_call)
+        return left._replace(call_cycles=[(cycles - saved, times) for cycles, times in self.call_cycles])
+
     def pooled(self, other: "Execution") -> "Execution":
         """The calls of both, which ran under different seeds."""
         contexts = list(self.contexts)

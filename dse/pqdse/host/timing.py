@@ -103,7 +103,7 @@ def _over_seeds(
     # A program that checks known answers may give up under another seed. Its own seed did work.
     with suppress(InputError):
         for seed in range(1, seeds or _MOST_SEEDS):
-            other = run(seed)
+            other = run(seed).without("__wrap_")  # which gives the seed to randombytes
             if not bench.used_seed:
                 break
             pooled = pooled.pooled(other)

@@ -7,6 +7,14 @@ MAX_SEEDS = 10_000
 MAX_ARRAY_BYTES = 2**31 - 1
 
 
+class Core(NamedTuple):
+    """Hardware that exists already."""
+
+    cycles: int  # of one call, its transfers included
+    area_um2: float
+    power_mw: float | None = None
+
+
 class Kernel(NamedTuple):
     """A function to accelerate, and a program whose `main` calls it."""
 
@@ -23,6 +31,7 @@ class Kernel(NamedTuple):
     entries: tuple[
         str, ...
     ] = ()  # a joint kernel's functions. Its last source defines `top`, which calls one
+    core: Core | None = None  # takes the place of any design
 
     @property
     def functions(self) -> tuple[str, ...]:

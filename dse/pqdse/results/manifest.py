@@ -22,7 +22,7 @@ _REQUIRED = {
     "tables": list,
 }
 _OPTIONAL = {
-    **dict.fromkeys(("home", "inputs", "operations", "failed_checks", "hosts", "call_trees"), dict),
+    **dict.fromkeys(("home", "inputs", "operations", "failed_checks", "hosts", "call_trees", "loops"), dict),
     **dict.fromkeys(("timelines", "buildable_kernels"), list),
 }
 _INPUTS = {"root": str, "directories": list, "files": dict, "bundled": dict}

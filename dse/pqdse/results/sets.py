@@ -28,6 +28,10 @@ def budget_of(run: Run) -> dict[str, Any]:
     return budget
 
 
+def gain_kept(run: Run) -> float:
+    return float(budget_of(run).get("gain_kept", GAIN_KEPT))
+
+
 def affordable_sets(run: Run) -> pd.DataFrame:
     budget = budget_of(run)
     return within(attached_sets(run), max_area=budget.get("max_area"), max_power=budget.get("max_power"))
@@ -71,7 +75,7 @@ def recommend(
     sets = within(affordable_sets(run), max_area=max_area, max_power=max_power)
     ids = members(sets)
     unlike = ids.index[~ids.isin(like_with_like(simulated(run.points))["point_id"])]
-    chosen = best_sets(sets[beats_software(sets) & ~sets.index.isin(unlike)], gain_kept=GAIN_KEPT)
+    chosen = best_sets(sets[beats_software(sets) & ~sets.index.isin(unlike)], gain_kept=gain_kept(run))
     built = [
         buildable.as_built(run, list(members(chosen[at : at + 1])), name)
         for at, name in enumerate(chosen["workload"])

@@ -83,7 +83,7 @@ class AttachedEvaluator:
 
     @property
     def failed_check(self) -> str:
-        return self.model.trace.failed_check
+        return self.model.trace.failed_check if self.model.is_traced else ""
 
     @property
     def operations(self) -> int:
@@ -92,7 +92,7 @@ class AttachedEvaluator:
             (self.model, COLD),
             *((use.model, start) for use in self.uses.values() for start in use.starts),
         }
-        return sum(model.trace.operations for model, _ in calls)
+        return sum(model.trace.operations for model, _ in calls if model.is_traced)
 
     @property
     def columns(self) -> dict[str, type]:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from pqdse.host.profile import Functions
 from pqdse.host.record import Execution
+from pqdse.system.namespaces import short_names
 
 # Smaller callees count as their caller's own time. Accelerators may leave a five-hundredth of the whole.
 _LEAST_SHARE = 0.00002
@@ -14,6 +15,7 @@ class Node(NamedTuple):
     """A function, called by way of one chain of others. Figures are for one mean call of the workload."""
 
     function: str
+    label: str  # without its namespace
     parent: int  # an earlier position; the first has none
     calls: float
     cycles: float  # in software, with its callees
@@ -32,11 +34,12 @@ def call_tree(execution: Execution, functions: Functions) -> list[Node]:
         if needed[at]:
             needed[contexts[at].parent] = True
             callees[contexts[at].parent].append(at)
+    labels = short_names({each.function for each in contexts})
     nodes: list[Node] = []
     waiting = [(0, 0)]
     while waiting:
         at, parent = waiting.pop()
         waiting += [(each, len(nodes)) for each in sorted(callees[at], key=totals.__getitem__)]
         calls, cycles = contexts[at].calls / execution.calls, totals[at] / execution.calls
-        nodes.append(Node(contexts[at].function, parent, calls, cycles, kernels[at]))
+        nodes.append(Node(name := contexts[at].function, labels[name], parent, calls, cycles, kernels[at]))
     return nodes

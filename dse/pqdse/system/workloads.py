@@ -144,6 +144,10 @@ class System:
         kernel, workload = self._kernels[name], self._workloads[timeline.workload]
         execution, shares = self._executions[timeline.workload], None
         share = execution.share(kernel.functions)
+        if kernel.core:
+            sample = execution.offloads[str(kernel.top)]
+            timeline.overheads[name] = sample.aftermath_cycles
+            return Use(timeline, model, {COLD: 1.0}, 1, 1)
         if kernel.within:
             traced = execution.as_it_is.share(kernel.functions)
             shares = call_shares(model.trace, kernel.within.index(workload.top))

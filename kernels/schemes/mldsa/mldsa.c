@@ -21,12 +21,12 @@ typedef struct {
   uint8_t mu[HASH_BYTES], seed[HASH_BYTES];
 } Signer;
 
-static _Alignas(64) int32_t zetas[N];
+static _Alignas(64) int32_t mldsa_twiddles[N];
 
-void mldsa_init(void) { mldsa_zetas(zetas); }
+void mldsa_init(void) { mldsa_zetas(mldsa_twiddles); }
 
 static void transform(Poly* polys, int count) {
-  for (int i = 0; i < count; i++) mldsa_ntt(polys[i].at, zetas);
+  for (int i = 0; i < count; i++) mldsa_ntt(polys[i].at, mldsa_twiddles);
 }
 
 // The polynomial whose transform is the sum of a[j] * b[j]. The sum stays below 126 q^2, so it reduces to
@@ -37,7 +37,7 @@ INLINE void inner_product(Poly* out, const Poly* a, const Poly* b, int count) {
     for (int j = 0; j < count; j++) sum += (int64_t)a[j].at[i] * b[j].at[i];
     out->at[i] = mldsa_montgomery(sum);
   }
-  mldsa_intt(out->at, zetas);
+  mldsa_intt(out->at, mldsa_twiddles);
 }
 
 // Splits r in [0, q) as 2 gamma2 high + low, with |low| <= gamma2 (algorithm 36).

@@ -1,6 +1,6 @@
 // The run, as page.py put it into the page.
 
-import { groupBy } from "./collections.js";
+import { groupBy, least } from "./collections.js";
 import { unpack } from "./unpack.js";
 
 export const facts = JSON.parse(document.getElementById("facts").textContent);
@@ -12,7 +12,7 @@ export const isPruned = (point) => point.outcome.startsWith("pruned");
 
 function linkSets({ sets, members }) {
   let next = 0;
-  return sets.map(({ workload, speedup, edp_gain, area_um2, power_mw, size }) => {
+  return sets.map(({ workload, speedup, edp_gain, area_um2, power_mw, size, late, timed }) => {
     const designs = members.slice(next, next + size).map((member) => points[member.point]);
     next += size;
     return {
@@ -20,6 +20,8 @@ function linkSets({ sets, members }) {
       speedup,
       edp_gain,
       designs,
+      late,
+      timed,
       area_um2: area_um2 ?? designs[0].area_um2,
       power_mw: power_mw ?? designs[0].power_mw,
     };
@@ -39,7 +41,9 @@ function describeKernel(name, index, rows, alone) {
       breakEven: facts.breakEven.find((line) => line.kernel === name && line.workload === workload)?.break_even_ns,
     }))
     .sort((a, b) => b.best - a.best);
-  return { name, rows, swept, gains };
+  // A climb's designs are told by where they differ from its first.
+  const start = Object.hasOwn(facts.loopPlaces, name) ? least(rows, ({ row }) => row) : undefined;
+  return { name, rows, swept, gains, start };
 }
 
 function describeKernels() {

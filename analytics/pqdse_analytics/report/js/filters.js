@@ -112,9 +112,12 @@ export function buildFilters() {
       ),
       names("Workload", filters.workloads, facts.workloads),
       names("Kernel", filters.kernels, facts.kernels),
-      sweptParameters.map(({ name, help, values, labels }) =>
-        (values.length > MOST_CHIPS ? range : toggles)(name, help, filters.values.get(name), values, labels),
-      ),
+      // A loop's name means something in one kernel only, and advice has dozens.
+      sweptParameters
+        .filter(({ name }) => !facts.advice || !name.includes(".") || filters.values.get(name).size)
+        .map(({ name, help, values, labels }) =>
+          (values.length > MOST_CHIPS ? range : toggles)(name, help, filters.values.get(name), values, labels),
+        ),
     ]),
   );
 }

@@ -10,6 +10,7 @@ import { buildFilters } from "./filters.js";
 import { connectMenus, foldMenu } from "./menus.js";
 import { notices } from "./notices.js";
 import { clearOf, focusKeeper, scrollKeeper } from "./place.js";
+import { adviceSection } from "./sections/advice.js";
 import { answerSection } from "./sections/answer.js";
 import { comparisonSection } from "./sections/comparison.js";
 import { profileSection } from "./sections/profile.js";
@@ -24,7 +25,7 @@ import { applyFilters, describeFilters, weightOf } from "./view.js";
 import { whole } from "./wording.js";
 
 const SECTIONS = [
-  answerSection,
+  facts.advice ? adviceSection : answerSection,
   spaceSection,
   comparisonSection,
   profileSection,

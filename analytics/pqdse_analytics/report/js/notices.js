@@ -10,7 +10,8 @@ const countOf = (view, test) => sum(view.kernels, ({ rows }) => weightOf(rows.fi
 const exactPage = () => [box("code", "pqdse report DIR --exact"), " writes a page that has them all."];
 
 export function notices(view, unknownSettings) {
-  const failed = countOf(view, (row) => row.status === "failed");
+  // A climb finds out by trying which steps cannot be built.
+  const failed = countOf(view, (row) => row.status === "failed" && !Object.hasOwn(facts.loopPlaces, row.kernel));
   const thinned = facts.shown < facts.total;
   const texts = [
     !facts.complete &&

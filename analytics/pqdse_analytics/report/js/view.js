@@ -52,7 +52,7 @@ export function applyFilters(filters) {
   const withinLimits = (design) =>
     design.area_um2 <= limits.area &&
     design.power_mw <= limits.power &&
-    (!filters.constantTime || design.constant_time);
+    (!(filters.constantTime || facts.budget.constant_time) || design.constant_time);
   const narrowed = [...filters.values].filter(([, chosen]) => chosen.size);
   const filtered = describeFilters(filters).length > 0;
   // What prunes a design is no larger and, if that one is, constant-time. Other filters can part the two.

@@ -48,7 +48,19 @@ export function readLimit(key, text) {
 export const valueLabel = (parameter, point) => parameter.labels[parameter.values.indexOf(point[parameter.name])];
 export const setParameters = (point, parameters = kernels.get(point.kernel).swept) =>
   parameters.filter(({ name }) => point[name] !== null);
-export const phrases = (point) => setParameters(point).map((p) => p.phrases[p.values.indexOf(point[p.name])]);
+
+export function phrases(point) {
+  const { start } = kernels.get(point.kernel);
+  if (point === start) return ["its first design"];
+  return setParameters(point)
+    .filter(({ name }) => point[name] !== start?.[name])
+    .map(({ name, phrases, values }) => {
+      const [phrase, label] = [phrases[values.indexOf(point[name])], name.match(/^unroll\.(.+)/)?.[1]];
+      const place = start && label && facts.loopPlaces[point.kernel][label];
+      return place ? phrase.slice(0, -label.length) + place : phrase;
+    });
+}
+
 export const designText = (point) => phrases(point).join(", ");
 
 export const UNDECIDED = "This page cannot choose under these filters: it lacks designs that could win.";

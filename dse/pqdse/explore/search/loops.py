@@ -1,9 +1,11 @@
 """Where a kernel's time goes, by its trace alone: what a search should give lanes to first."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
-from pqdse._engine import NONE, Opcode, Trace, take_census
+from pqdse._engine import NONE, Loop, Opcode, Trace, take_census
 
 _ACCESSES_A_CYCLE = 2
 
@@ -12,22 +14,29 @@ class LoopWork(NamedTuple):
     """All the loops of one label."""
 
     label: str
+    place: str  # its file's name and its line
     share: float  # of a rough count of the kernel's cycles with one lane, its inner loops' included
     mean_trips: float
     trips: int  # the most, if each of them has a constant number; else 0
     inner: frozenset[str]
     calls: bool  # a function that is built once
+    multiplies: bool
     arrays: frozenset[str]  # that its own code reaches
+
+
+def _place(loop: Loop, files: Sequence[str]) -> str:
+    return loop.label if loop.file == NONE else f"{Path(files[loop.file]).name}:{loop.line}"
 
 
 def loop_work(trace: Trace) -> list[LoopWork]:
     """The busiest first."""
     program, census = trace.program, take_census(trace)
     loops, blocks, runs, entries = program.loops, program.blocks, census.block_runs, census.loop_entries
+    files = program.files
     names = [array.name for array in program.arrays]
     accesses: Counter[int] = Counter()
     arrays: defaultdict[str, set[str]] = defaultdict(set)
-    calling = set()
+    calling, multiplying = set(), set()
     for instruction in program.instructions:
         if (loop := blocks[instruction.block].loop) == NONE:
             continue
@@ -36,6 +45,8 @@ def loop_work(trace: Trace) -> list[LoopWork]:
             arrays[loops[loop].label].update(names[instruction.array : instruction.array + 1])
         elif instruction.opcode == Opcode.Call:
             calling.add(loops[loop].label)
+        elif instruction.opcode == Opcode.Mul:
+            multiplying.add(loops[loop].label)
     own = [max(runs[loop.header], accesses[at] / _ACCESSES_A_CYCLE) for at, loop in enumerate(loops)]
     cycles: defaultdict[str, float] = defaultdict(float)
     inner: defaultdict[str, set[str]] = defaultdict(set)
@@ -55,11 +66,13 @@ def loop_work(trace: Trace) -> list[LoopWork]:
         found.append(
             LoopWork(
                 label,
+                place=_place(loops[numbers[0]], files),
                 share=cycles[label] / max(sum(own), 1),
                 mean_trips=iterations / max(starts, 1),
                 trips=max(counts) if all(counts) else 0,
                 inner=frozenset(inner[label]),
                 calls=bool(calling & {label, *inner[label]}),
+                multiplies=bool(multiplying & {label, *inner[label]}),
                 arrays=frozenset(arrays[label]),
             )
         )

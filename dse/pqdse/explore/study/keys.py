@@ -101,11 +101,22 @@ class Search(Section):
     """Learn the kernel's whole front, or climb from the smallest design towards the budget."""
 
 
+class CoreEntry(Section):
+    cycles: int = Field(ge=1, le=10**12)
+    """Of one call, from start to done, with its transfers."""
+    area: float | str
+    """In square micrometres, or such as 0.5mm2 or 70kGE."""
+    power: float | str | None = None
+    """While it works, in milliwatts. The default follows from its area."""
+
+
 class KernelEntry(Program):
     top: Names = []
     """The function to accelerate. Several, with `within`, share one accelerator."""
     within: Names = []
     """In place of sources: workloads of one program, whose calls of the function are traced."""
+    core: CoreEntry | None = None
+    """With `within`: hardware that you have already, in place of any design."""
     search: Search | None = None
     """Replaces the study's search for this kernel."""
     space: Grids = []
@@ -160,6 +171,8 @@ class Budget(Section):
     """Total area of the accelerators of a combination, in square micrometres, or such as 0.5mm2 or 70kGE."""
     max_power: float | str | None = None
     """Their total power, in milliwatts."""
+    gain_kept: float | None = Field(default=None, gt=0, le=1)
+    """The share of the best gain in speed that a recommended set keeps. The default is 0.95."""
     constant_time: bool | None = None
     """Only designs whose time is free of their secrets."""
 
@@ -219,7 +232,7 @@ class StudyFile(Section):
         dict[str, KernelEntry],
         BeforeValidator(_by_name, json_schema_input_type=dict[str, KernelEntry | None] | list[str]),
     ] = {}
-    """The functions to accelerate, by name. If there are none, they are chosen from the workloads."""
+    """The functions to accelerate, by name. If there are none but existing cores, they are chosen."""
     workloads: Annotated[
         list[Annotated[WorkloadEntry, BeforeValidator(_named, json_schema_input_type=str | WorkloadEntry)]],
         BeforeValidator(_listed),

@@ -18,10 +18,18 @@ from pqdse.design.parameters import Value, tidy_name
 from pqdse.design.space import Axes, Space
 from pqdse.explore.study.axes import axis_values
 from pqdse.explore.study.baseline import resolve_baseline
-from pqdse.explore.study.keys import KernelEntry, KeyMistakeError, Program, Search, StudyFile, WorkloadEntry
+from pqdse.explore.study.keys import (
+    CoreEntry,
+    KernelEntry,
+    KeyMistakeError,
+    Program,
+    Search,
+    StudyFile,
+    WorkloadEntry,
+)
 from pqdse.explore.study.within import kernel_within
 from pqdse.program.catalog import bundled_workload
-from pqdse.program.kernel import Kernel, Workload
+from pqdse.program.kernel import Core, Kernel, Workload
 from pqdse.program.resolve import existing_files, resolve_kernel, with_sizes
 from pqdse.soc.preset import load_soc
 from pqdse.technology import default_technology, load_technology
@@ -49,7 +57,12 @@ class Study:
         return [*self.kernels.values(), *self.workloads.values()]
 
     def search(self, kernel: str) -> Search | None:
-        return self.settings.kernels[kernel].search or self.settings.search
+        entry = self.settings.kernels[kernel]
+        return None if entry.core else entry.search or self.settings.search
+
+    @property
+    def asks_for_advice(self) -> bool:
+        return all(kernel.core for kernel in self.kernels.values())
 
     def resolved(self) -> dict[str, Any]:
         """A study that gives the same points whatever the defaults become. How it ran is left out."""
@@ -134,6 +147,9 @@ def _resolve(document: Document, default_name: str, directory: Path, backend: st
                     f"{len(own):,}, and the limit is {MAX_GRIDS:,} in all. List values within fewer grids."
                 )
             grids = [{**general, **specific} for general in common for specific in own]
+            if entry.core:
+                clocks = grids[0].get("clock_ns") or [load_soc(soc).host.cycle_ns]
+                grids = [{"schedule": ["static"], "clock_ns": clocks}]
             spaces[name] = Space(list({str(sorted(grid.items())): grid for grid in grids}.values()))
     for index, workload in enumerate(settings.workloads):
         with _at(document, "workloads", index):
@@ -160,6 +176,10 @@ def _resolve(document: Document, default_name: str, directory: Path, backend: st
         settings.technology or (DEFAULT_TECHNOLOGY, ALADDIN_TECHNOLOGY)[ALADDIN_TECHNOLOGY in defaults]
     )
     technology, budget = _name_or_path(technology, directory), settings.budget
+    for name, entry in settings.kernels.items():
+        if entry.core:
+            with _at(document, "kernels", name, "core"):
+                kernels[name] = kernels[name]._replace(core=_core(entry.core, technology))
     if budget.max_area is not None:
         with _at(document, "budget", "max_area"):
             budget.max_area = area_um2(budget.max_area, lambda: load_technology(technology).gate_um2)
@@ -215,6 +235,8 @@ def _kernel(name: str, entry: KernelEntry, directory: Path, settings: StudyFile,
 def _with_main(name: str, entry: KernelEntry, directory: Path) -> Kernel:
     if not entry.sources and Path(name).stem != name:
         raise InputError(f"give '{name}' its `sources` and `top`, as in mine: {{sources: [a.c], top: f}}.")
+    if entry.core:
+        raise InputError("an existing core needs `within`: the workloads that call its function.")
     if len(entry.top) > 1:
         raise InputError("several functions as one `top` need `within`: the workloads that call them.")
     top = entry.top[0] if entry.top else name if entry.sources and name.isidentifier() else None
@@ -227,12 +249,19 @@ def _with_main(name: str, entry: KernelEntry, directory: Path) -> Kernel:
 def _part(name: str, entry: KernelEntry, directory: Path, settings: StudyFile, soc: str) -> Kernel:
     if entry.sources or entry.cflags or entry.args:
         raise InputError("a kernel `within` workloads has their program. Give it no sources, cflags or args.")
+    if entry.core and len(entry.top) > 1:
+        raise InputError("an existing core has one time, and so one `top`. List each function as a core.")
     written = {each.name: each for each in settings.workloads}
     for workload in entry.within:
         if workload not in written:
             raise InputError(f"the study has no workload '{workload}'. {suggest(workload, written)}")
     workloads = [_workload(written[each], directory) for each in entry.within]
     return with_sizes(kernel_within(name, entry.top or [name], workloads, load_soc(soc)), entry.sizes)
+
+
+def _core(entry: CoreEntry, technology: str) -> Core:
+    area = area_um2(entry.area, lambda: load_technology(technology).gate_um2)
+    return Core(entry.cycles, area, None if entry.power is None else power_mw(entry.power))
 
 
 def _workload(entry: WorkloadEntry, directory: Path) -> Workload:

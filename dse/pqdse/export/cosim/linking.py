@@ -38,11 +38,13 @@ def bitcode_of(program: Kernel, flags: Sequence[str], folder: Path) -> list[Path
     return [substituted(outputs, own, str(program.top), folder)]
 
 
-def link(program: Kernel, bitcode: Sequence[Path], function: Json, driver: Path, handoff: Path) -> Linked:
+def link(program: Kernel, bitcode: Sequence[Path], spec: Json, driver: Path, handoff: Path) -> Linked:
     """`driver` is the hand-off's C file, or one that includes it. It may name the program's statics."""
-    folder = bitcode[0].parent
+    folder, function = bitcode[0].parent, spec["function"]
+    doors = {entry: f"{PREFIX}entry_{entry}" for entry in spec.get("entries", ())}
     flags = ["-O1", "-fno-builtin", "-fno-discard-value-names", *_BITCODE[:3], f"-I{handoff}", f"-I{NATIVE}"]
     flags += ["-include", "port.h", *filter(ABI_FLAGS.count, own_flags(program))]
+    flags += [f"-D{entry}={door}" for entry, door in doors.items()]
     compiler.run_clang(program, [*flags, "-c", driver, "-o", folder / "driver.bc"])
     linker = compiler.llvm() / "bin" / "llvm-link"
     done = tools.run(linker, [*map(str, bitcode), "driver.bc", "-S", "-o", "linked.ll"], folder)
@@ -56,7 +58,19 @@ def link(program: Kernel, bitcode: Sequence[Path], function: Json, driver: Path,
         kernels = ["main.software"]
         module.entities["main.software"] = module.entities["main"].replace("@main(", "@main.software(", 1)
         module.entities["main"] = "@main = alias i32 (), ptr @main.software\n"
+    _lead_to_doors(module, kernels, doors)
     return Linked(module, kernels, _bind_statics(module, kernels))
+
+
+def _lead_to_doors(module: Module, kernels: list[str], doors: dict[str, str]) -> None:
+    """The program's calls of a joint kernel's entries go through the driver, and the kernel's own do not."""
+    symbols = {entry: list(filter(module.is_function, module.named(entry))) for entry in doors}
+    for entry, named in symbols.items():
+        if defined := next(filter(module.is_defined, named), None):  # it may be another file's static
+            module.redirect({entry: defined}, kernels)
+    own = module.reachable(kernels) if doors else ()
+    targets = {symbol: doors[entry] for entry, named in symbols.items() for symbol in named}
+    module.redirect(targets, [each for each in module.entities if doors and each not in own])
 
 
 def _kernels(module: Module, function: Json) -> list[str]:

@@ -57,7 +57,7 @@ def _design(handoff: Path, spec: Json) -> Path:
 
 def _build(handoff: Path, spec: Json, program: Kernel, folder: Path) -> Path:
     bitcode, driver = bitcode_of(program, [], folder), handoff / spec["files"]["driver"][0]
-    module, kernels, _ = link(program, bitcode, spec["function"], driver, handoff)
+    module, kernels, _ = link(program, bitcode, spec, driver, handoff)
     module.redirect(dict.fromkeys(kernels, HARDWARE))
     (folder / "program.ll").write_text(module.text)
     inputs = [folder / "program.ll", _design(handoff, spec), "-O1", *own_flags(program), *libraries("cosim")]

@@ -110,7 +110,7 @@ def _plan(spec: Json) -> str:
 def _reference(handoff: Path, spec: Json, kernel: Kernel, folder: Path) -> Reference:
     (plan := folder / "plan.c").write_text(_plan(spec))
     bitcode = bitcode_of(kernel, [*BITCODE_FLAGS, "-DPQDSE_TRACING", *CHECKING_FLAGS], folder)
-    linked = link(kernel, bitcode, spec["function"], plan, handoff)
+    linked = link(kernel, bitcode, spec, plan, handoff)
     places = [each["place"].rpartition(":") for each in spec["assumptions"] if each["kind"] == "unreached"]
     return instrument(linked, {(Path(file).name, int(line)) for file, _, line in places}, folder)
 

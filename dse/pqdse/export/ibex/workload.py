@@ -13,7 +13,7 @@ from pqdse.export.boundary import c_name
 from pqdse.export.cosim.linking import ABI_FLAGS
 from pqdse.export.cosim.program import read_handoff
 from pqdse.export.documents import render_plain
-from pqdse.export.driver import meaning_of, served_windows
+from pqdse.export.driver import meaning_of, static_variables
 from pqdse.export.hardware import Json
 from pqdse.export.ibex import rtl
 from pqdse.export.ibex.machine import DOORBELL, MAILBOX, Machine
@@ -73,7 +73,8 @@ class Platform:
         handoffs = [self._handoffs[at] for at in used]
         with TemporaryDirectory(prefix="pqdse-ibex-") as name:
             software, hardware = Path(name, "software"), Path(name, "hardware")
-            objects = host_objects(workload, functions, Path(name), RV32IMC).outputs
+            statics = [variable for each in handoffs for variable in static_variables(each)]
+            objects = host_objects(workload, functions, Path(name), RV32IMC, variables=statics).outputs
             link(workload, objects, software, RV32IMC, [_IMAGE_BASE])
             _require_replaceable(workload, image := Image(software), handoffs)
             driver = self._driver(workload, used, Path(name, "driver"))
@@ -153,15 +154,15 @@ def _same_banks(software: Image) -> list[str]:
 
 
 def _require_replaceable(workload: Workload, image: Image, handoffs: Sequence[Json]) -> None:
-    public = {each.name for each in image.functions if not each.is_static}
+    public = {each.name for each in (*image.functions, *image.variables) if not each.is_static}
     for handoff in handoffs:
-        hidden = [each["global"] for each in served_windows(handoff).values() if each["static"]]
+        hidden = [each for each in static_variables(handoff) if each not in public]
         functions = handoff["entries"] or [handoff["function"]["name"]]
         hidden += [each for each in functions if each not in public and image.addresses_of(each)]
         if hidden:
             raise InputError(
                 f"the driver of {handoff['kernel']} cannot be linked into '{workload.name}', because "
-                f"'{hidden[0]}' is static. Remove its `static`, and run the study again."
+                f"'{hidden[0]}' is static, and another file uses that name too. Rename it."
             )
 
 

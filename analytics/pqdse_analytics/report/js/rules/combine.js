@@ -1,13 +1,12 @@
 // Sets of designs, built one kernel at a time, step for step as pqdse.system.combine builds them.
 // A candidate is {designs, costs}. Its costs are its cycles in each workload, then its area and its power.
 
-import { groupBy, least, sum } from "../collections.js";
+import { groupBy, least } from "../collections.js";
 import { facts } from "../data.js";
 import { distinctFront } from "./fronts.js";
-import { areaIn, callCycles, calls, exchange, nested, setOf } from "./timeline.js";
+import { areaIn, callCycles, callers, calls, exchange, isLate, setOf } from "./timeline.js";
 
 const areaOf = ({ costs }) => costs.at(-2);
-const slowness = ({ costs }) => sum(costs.slice(0, -2), (cycles) => Math.log(Math.max(cycles, 1)));
 const joined = (a, b) => ({
   designs: [...a.designs, ...b.designs],
   costs: a.costs.map((cost, i) => cost + b.costs[i]),
@@ -60,11 +59,25 @@ export class Combiner {
   // Those on the front of area and the geometric mean of the speed-ups.
   #bestSets() {
     // What a kernel saves depends on whether its caller is offloaded, so each such case is taken in turn.
-    const inner = this.#kernels.filter((kernel) => this.#timelines.some((each) => nested(each).includes(kernel)));
-    const free = this.#kernels.filter((kernel) => !inner.includes(kernel));
-    const cases = Array.from({ length: inner.length + 1 }, (_, size) => [...combinations(inner, size)]).flat();
+    const outer = this.#kernels.filter((kernel) => this.#timelines.some((each) => callers(each).includes(kernel)));
+    const free = this.#kernels.filter((kernel) => !outer.includes(kernel));
+    const cases = [[]];
+    for (const caller of outer)
+      cases.push(...cases.map((others) => [...others, caller]).filter((kernels) => this.#allHaveCalls(kernels)));
     const sets = cases.flatMap((required) => this.#front(required, free));
-    return distinctFront(sets, (set) => [slowness(set), areaOf(set)]).filter(({ designs }) => designs.length);
+    const late = ({ costs }) => Number(this.#timelines.some((each, i) => isLate(each, costs[i])));
+    const merits = (set) => [this.#slowness(set), areaOf(set), late(set)];
+    return distinctFront(sets, merits).filter(({ designs }) => designs.length);
+  }
+
+  #allHaveCalls(kernels) {
+    return kernels.every((kernel) =>
+      this.#timelines.some((each) => calls(each, kernel) && exchange(each, kernel, kernels).count > 0),
+    );
+  }
+
+  #slowness({ costs }) {
+    return this.#timelines.reduce((total, { weight }, i) => total + weight * Math.log(Math.max(costs[i], 1)), 0);
   }
 
   #front(required, optional) {
@@ -108,13 +121,13 @@ export class Combiner {
     const end = power < Infinity ? undefined : -1;
     const byMean = allowed.length > facts.combining.comparedInFull;
     const kept = distinctFront(allowed, (set) =>
-      byMean ? [slowness(set), ...set.costs.slice(-2, end)] : set.costs.slice(0, end),
+      byMean ? [this.#slowness(set), ...set.costs.slice(-2, end)] : set.costs.slice(0, end),
     );
     if (kept.length <= most) return kept;
     const byArea = [...kept].sort((a, b) => areaOf(a) - areaOf(b));
     const step = (kept.length - 1) / (most - 1);
     const spread = Array.from({ length: most - 1 }, (_, i) => byArea[Math.floor(i * step)]);
-    const chosen = new Set([...spread, byArea.at(-1), least(kept, slowness)]);
+    const chosen = new Set([...spread, byArea.at(-1), least(kept, (set) => this.#slowness(set))]);
     return kept.filter((set) => chosen.has(set));
   }
 }

@@ -27,10 +27,10 @@ export function rank(kernel, gains) {
 }
 
 export function recommend(options) {
-  const winners = options.filter(beatsSoftware);
+  const winners = options.filter((set) => beatsSoftware(set) && !set.late);
   if (!winners.length) return undefined;
   const bySize = winners.sort((a, b) => a.area_um2 - b.area_um2 || b.speedup - a.speedup);
   const fastest = least(bySize, (set) => -set.speedup);
   const enough = fastest.speedup - (1 - facts.gainKept) * Math.abs(fastest.speedup - 1);
-  return { chosen: bySize.find((set) => set.speedup >= enough), fastest };
+  return { chosen: bySize.find((set) => set.timed || set.speedup >= enough), fastest };
 }

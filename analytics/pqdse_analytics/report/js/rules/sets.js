@@ -45,6 +45,14 @@ export function setsWithin(kernels, workloads, limits, filtered) {
   return groupBy((recombining ? recombined(kernels, workloads, budget) : sets).filter(allowed), (set) => set.workload);
 }
 
+// The best of the sets that the study's budget for area does not allow.
+export function overBudget({ kernels, workloads }) {
+  if (!facts.budget.max_area) return [];
+  const budget = { area: Infinity, power: facts.budget.max_power ?? Infinity };
+  const combiner = new Combiner(timelinesOf(workloads), pools(kernels, workloads), budget);
+  return combiner.shared().filter(({ area_um2 }) => area_um2 > facts.budget.max_area);
+}
+
 export const isDataflow = (design) => design.schedule === "dataflow";
 export const twinOf = (design) => facts.buildable.find((twin) => twin.stands_for === design.point_id);
 

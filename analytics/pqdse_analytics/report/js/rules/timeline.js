@@ -16,8 +16,9 @@ export function exchange(timeline, kernel, offloaded) {
   return { count, saved: cycles - count * timeline.overheads[kernel] };
 }
 
-// The kernels that call another, or are called by one.
-export const nested = (timeline) => timeline.stacks.flatMap(([chain]) => (new Set(chain).size > 1 ? chain : []));
+// The kernels that call another.
+export const callers = (timeline) => timeline.stacks.flatMap(([chain]) => chain.slice(0, -1));
+export const isLate = (timeline, cycles) => cycles > (timeline.max_cycles ?? Infinity);
 
 // With `optional`, software keeps a kernel whose accelerator would be slower.
 function gains(timeline, designs, optional) {
@@ -38,22 +39,26 @@ function gains(timeline, designs, optional) {
   const leakage = sum(designs, (design) => design.leakage_mw) * cycles;
   energy += (timeline.power_mw * working + timeline.waiting_power_mw * waiting + leakage) * njPerMwCycle;
   const speedup = timeline.baseline_cycles / cycles;
-  return { speedup, edp_gain: (speedup * timeline.power_mw * timeline.baseline_cycles * njPerMwCycle) / energy };
+  const edp_gain = (speedup * timeline.power_mw * timeline.baseline_cycles * njPerMwCycle) / energy;
+  return { speedup, edp_gain, weight: timeline.weight, late: isLate(timeline, Math.round(cycles)) };
 }
 
 // A design must hold the largest arrays that any of the workloads gives it.
 export const areaIn = (timelines, design) =>
   Math.max(design.area_um2, ...timelines.map(({ columns }) => design[columns.area] ?? 0));
 
-// What these designs cost and gain together. For several workloads the gains are geometric means.
+// What these designs cost and gain together. For several workloads the gains are weighted geometric means.
 export function setOf(designs, timelines) {
   const each = timelines.map((timeline) => gains(timeline, designs, timelines.length > 1));
+  const weights = sum(each, ({ weight }) => weight);
   const mean = (key) =>
-    each.length > 1 ? Math.exp(sum(each, (gain) => Math.log(gain[key])) / each.length) : each[0]?.[key];
+    each.length > 1 ? Math.exp(sum(each, (gain) => gain.weight * Math.log(gain[key])) / weights) : each[0]?.[key];
   return {
     designs,
     speedup: mean("speedup"),
     edp_gain: mean("edp_gain"),
+    late: each.some(({ late }) => late),
+    timed: timelines.every(({ max_cycles }) => max_cycles),
     area_um2: sum(designs, (design) => areaIn(timelines, design)),
     power_mw: sum(designs, (design) => design.power_mw),
   };

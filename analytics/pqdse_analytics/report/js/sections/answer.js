@@ -9,7 +9,7 @@ import { costs, phrases, RESULTS, times, UNDECIDED, whole } from "../wording.js"
 
 const NO_GAIN = "No design within the filters beats software.";
 
-function designButton(point, title = point.kernel) {
+export function designButton(point, title = point.kernel) {
   const summary = box(
     "span.phrases",
     phrases(point).map((phrase) => box("span", phrase)),

@@ -9,6 +9,11 @@
 
 enum { kRoom = 20000 };
 
+#ifdef RANDOMBYTES /* for a library that brings none */
+#include <sys/random.h>
+int randombytes(uint8_t* out, size_t length) { return getrandom(out, length, 0) < 0; }
+#endif
+
 static int kem_works(void) {
 #ifdef KEM
   int OF(KEM, keypair)(uint8_t*, uint8_t*), OF(KEM, enc)(uint8_t*, uint8_t*, const uint8_t*),
