@@ -96,14 +96,26 @@ HEADERS = "#include <stddef.h>\n#include <stdint.h>\n"
 @pytest.mark.parametrize(
     ("source", "complaint"),
     [
-        ("void f(long *a) { *a += 1; }", r"\.c:3: .*'a' uses the type long which has 4 bytes there and 8"),
-        ("typedef struct { int x; size_t at; } S; void f(S *s) { s->x++; }", "size_t, in the member at,"),
-        ("struct s { int *p, n; }; void f(struct s *s) { *s->p = 1; }", "holds a pointer, in the member p,"),
+        (
+            "void f(long a[][2]) { **a += 1; }",
+            r"\.c:3: .*'a' uses the type long which has 4 bytes there and 8",
+        ),
+        ("struct s { long *p; }; void f(struct s *s) { *s->p = 1; }", "holds a pointer, in the member p,"),
         ("size_t sizes[4]; void f(int *a) { *a = sizes[1]; }", "'sizes' uses the type size_t"),
         ("int g(int x) { unsigned long y = x; return y >> 9; } void f(int *a) { *a = g(*a); }", "'y' uses"),
         ("void f(void *p) { struct { size_t n; } *s = p; s->n = 1; }", "'s' uses the type size_t"),
         ("void f(uint8_t *a) { *(unsigned long *)a = 0; }", r"a cast to unsigned long \* uses"),
-        ("long f(int x) { return x; }", "the result of f uses the type long"),
+        ("unsigned long f(int x) { return x; }", "the result of f uses the type unsigned long"),
+        ("void f(uint8_t *a) { *(size_t *)a = 0; }", r"a cast to size_t \* uses"),
+        ("void f(uint64_t *a) { *a |= 1UL << 40; }", "a constant is undefined there and 1099511627776"),
+        ("void f(uint64_t *a) { *a &= ~7UL; }", "a constant is 4294967288 there and -8"),
+        ("void f(uint32_t *a) { *a = *a * 0x01010101UL >> 24; }", "can have wrapped at 32 bits"),
+        ("void f(uint64_t *a) { *a = (long)*a >> 3; }", "converts a value to long"),
+        ("void f(uint32_t *a) { long x = *a; *a = x < 0; }", "converts a value to long"),
+        ("int f(char *s) { size_t h = 5; while (*s) h = h * 33 + *s++; return h % 7; }", "can have wrapped"),
+        ("int f(size_t a, size_t b) { return (a - b) >> 31; }", "can have wrapped"),
+        ("int f(int x) {\n#ifdef __LP64__\nreturn x + 1;\n#endif\nreturn x - 1; }", r"\.c:5: .*through #if"),
+        ("int t[] = {sizeof(long), 1}; int f(int x) { return t[x]; }", "starts with other values"),
     ],
 )
 def test_a_kernel_whose_types_differ_on_the_host_is_refused_by_name(c_file, source, complaint):
@@ -112,12 +124,36 @@ def test_a_kernel_whose_types_differ_on_the_host_is_refused_by_name(c_file, sour
         pqdse.evaluate(path, top="f", soc="iot")
 
 
+SHARED = """
+    struct sponge { uint32_t used; uint32_t rate; uint64_t *lanes; size_t total; };
+    void f(struct sponge *s, size_t *length) { BODY; }
+    int main(void) { uint64_t lanes[2] = {0}; struct sponge s = {0, 1, lanes}; size_t n[2]; f(&s, n); }"""
+
+
+def test_shared_memory_may_differ_where_the_hardware_does_not_go(c_file):
+    path = c_file(HEADERS + SHARED.replace("BODY", "*length += s->lanes[s->rate & 1] ^= ++s->used"))
+    assert pqdse.evaluate(path, top="f", soc="ibex")["status"][0] == "simulated"
+
+
+@pytest.mark.parametrize(
+    ("body", "name"), [("s->total++", "s"), ("s->lanes++", "s"), ("length[1]++", "length")]
+)
+def test_hardware_that_goes_where_shared_memory_differs_is_refused(c_file, body, name):
+    with pytest.raises(InputError, match=f"does not suit the 32-bit host 'ibex': '{name}' "):
+        pqdse.evaluate(c_file(HEADERS + SHARED.replace("BODY", body)), top="f", soc="ibex")
+
+
 def test_counts_fixed_widths_and_other_functions_are_accepted(c_file):
     source = """
     struct state { uint8_t a; uint64_t b; struct { char c; double d; } inner[2]; };
     struct cursor { size_t at; const uint8_t *from; };
     static uint8_t next(struct cursor *c) { return c->from[c->at++]; }
-    void f(struct state *s, const uint8_t *in, size_t n) { struct cursor c = {n, in}; s->b = next(&c); }
+    void f(struct state *s, const uint8_t *in, size_t n) {
+      struct cursor c = {n, in};
+      for (long i = 0; i < 4L; i++) s->b += next(&c) * (1UL << i) + (n - 1) / 8 + sizeof c;
+      s->a = (s->a * 0x9e3779b9UL & 0xffffUL) >> 8;
+      s->a = (in[0] * 256UL + in[1]) / 3;
+    }
     int main(void) { long unrelated = 0; return unrelated; }
     """
     kernel = resolve_kernel([c_file(HEADERS + source)], "f")

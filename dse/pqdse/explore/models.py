@@ -56,6 +56,10 @@ def open_embedded(
     """Every trace is made now, so that no later edit of the sources can reach a result."""
     kernel = on_host(kernel, soc)
     trace = cache(partial(load_trace, kernel))
+    if soc.host.is_microcontroller:
+        from pqdse.host.abi import check_shared
+
+        check_shared(kernel, soc, lambda: trace(inline=True).program)
     models: dict[str, Model] = {}
     refusals = {}
     if kernel.within:

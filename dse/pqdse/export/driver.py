@@ -90,6 +90,13 @@ def _status_bits(protection: Json) -> dict[str, int]:
     return bits | ({"REHEARSED": REHEARSED} if protection["fault_detection"] == "recomputation" else {})
 
 
+def _is_a_count(window: Json, spec: Json) -> bool:
+    """One size_t behind a pointer, as in `size_t *length`."""
+    parameters = spec["function"]["parameters"]
+    c_type = "" if window["parameter"] is None else parameters[window["parameter"]]["c_type"]
+    return window["bytes"] == 8 and c_type.removeprefix("const ") in ("size_t *", "ptrdiff_t *")
+
+
 def _values(spec: Json) -> dict[str, Any]:
     windows, registers = served_windows(spec), spec["interface"]["registers"]
     limited = {each["window"] for each in registers if each["role"] == "limit"}
@@ -114,6 +121,7 @@ def _values(spec: Json) -> dict[str, Any]:
         "served": windows,
         "limited": sorted(limited),
         "has_usual_case": one_each and bool(clashes or limited) and not spec.get("masking"),
+        "counts": [number for number, each in windows.items() if _is_a_count(each, spec)],
         "needed": needed,
         "clashes": clashes,
         "essential": [number for number in contested if needed[number][0] < needed[number][1]],

@@ -55,7 +55,7 @@ class Node(NamedTuple):
 class Variable(NamedTuple):
     name: str
     place: str  # its file and line
-    role: str  # "parameter" (of the top function), "global", or "private"
+    role: str  # "parameter" (of the top function), "global", "cast" or "private"
     type: Node
 
 
@@ -93,24 +93,33 @@ def parse_module(text: str) -> Module:
     )
 
 
-def variables(texts: Sequence[str], top: str) -> Iterator[Variable]:
-    """`texts` has the unoptimised IR of each source. A function's result counts as a variable."""
-    modules = list(map(parse_module, texts))
-    tops = [
+def _tops(modules: Sequence[Module], top: str) -> list[tuple[int, str]]:
+    return [
         (number, symbol)
         for number, module in enumerate(modules)
         for symbol in module.definitions
         if top in (symbol, module.described(symbol).field("name"))
     ]
-    reached = list(tops)
+
+
+def reached_from(modules: Sequence[Module], top: str) -> list[tuple[int, str]]:
+    """Functions and variables, each by its module's number and its symbol."""
+    reached = _tops(modules, top)
     for number, symbol in reached:
-        module = modules[number]
-        yield from _variables_of(module, symbol, (number, symbol) in tops)
-        for name in module.mentioned(symbol):
+        for name in modules[number].mentioned(symbol):
             homes = [at for at, each in enumerate(modules) if name in each.definitions]
             reached += [
                 (at, name) for at in ([number] if number in homes else homes) if (at, name) not in reached
             ]
+    return reached
+
+
+def variables(texts: Sequence[str], top: str) -> Iterator[Variable]:
+    """`texts` has the unoptimised IR of each source. A function's result counts as a variable."""
+    modules = list(map(parse_module, texts))
+    tops, reached = _tops(modules, top), reached_from(modules, top)
+    for number, symbol in reached:
+        yield from _variables_of(modules[number], symbol, (number, symbol) in tops)
     for number in dict.fromkeys(number for number, symbol in reached if modules[number].is_function(symbol)):
         yield from _pointer_casts(modules[number])
 
@@ -122,7 +131,7 @@ def _pointer_casts(module: Module) -> Iterator[Variable]:
         for kind in unit.items("retainedTypes"):
             if kind.field("tag") == "DW_TAG_pointer_type":
                 name = next(iter(kind.child("baseType").unwrapped()[1]), "void")
-                yield Variable(f"a cast to {name} *", unit.child("file").field("filename"), "private", kind)
+                yield Variable(f"a cast to {name} *", unit.child("file").field("filename"), "cast", kind)
 
 
 def held_pointer(kind: Node) -> Node | None:
