@@ -107,7 +107,7 @@ def handles(tmp_path):
 
 
 def test_a_kernel_may_not_change_a_handle(handles):
-    with pytest.raises(pqdse.InputError, match=r"'one' holds a pointer .* does more than follow it"):
+    with pytest.raises(pqdse.InputError, match=r"'one' holds a pointer, in the member words,"):
         handles({"swap": {"within": "job"}})
 
 

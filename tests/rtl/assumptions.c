@@ -44,21 +44,25 @@ bump_independent:
   for (int i = 0; i < 12; i++) cells[places[i]] = cells[places[i]] * cells[places[i]] + 1;
 }
 
-void strobe(volatile uint32_t ports[2], volatile uint32_t other[1]) {
+uint32_t strobe(uint32_t first) {
+  volatile uint32_t ports[2], other[1];
+  ports[first & 1] = first;
+  other[0] = 1;
   for (uint32_t i = 0; i < 4; i++) {
     ports[0] = i * i * ports[1];
     ports[0] = 0;
     (void)other[0];
     (void)other[0];
   }
+  return ports[1];
 }
 
 int main(void) {
-  uint32_t cells[12] = {1, 2, 3}, ports[2] = {0}, other[1] = {0};
+  uint32_t cells[12] = {1, 2, 3};
   uint8_t places[12] = {5, 4, 3, 2, 1, 0, 11, 10, 9, 8, 7, 6};
   poke(cells, 3, 7);
   scatter(cells, places);
   ragged(cells, places, 99);
-  strobe(ports, other);
+  strobe(5);
   return shifted_sum(cells, 100000, 100004) + walk(cells, 2, 3) + unaligned(cells, 4) + reseed(1) == 0;
 }

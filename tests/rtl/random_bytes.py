@@ -86,6 +86,7 @@ class Shuffle:
                 f"absorb(s, {source}, {length});",
                 f"squeeze({to}, {length}, s);",
                 "stir(s);",
+                f"for (int often = 0; often < 100; often++) blend({self.place('pq', 8)}, in, 8);",
                 *[f"v += halve({source}, 8);"] * (rng.random() < 0.3),
             ]
         )

@@ -277,19 +277,33 @@ def random_soc(seed):
     return random.Random(f"SoC {seed}").choice(["paper", "paper", "ibex"])
 
 
+def write_sources(seed, folder):
+    """In some, the calls are a library's, so the arguments that they agree on become constants."""
+    texts = {"kernel.c": random_kernel(seed)}
+    if seed % 16 == 6:
+        texts = {
+            "kernel.c": texts["kernel.c"].replace("int main(void)", "void run(void)"),
+            "main.c": "void run(void);\nint main(void) { run(); }\n",
+        }
+    for name, text in texts.items():
+        (folder / name).write_text(text)
+    return [folder / name for name in texts]
+
+
 def check(seed, folder, *, linted=True):
     """Export one kernel, lint it and make 200 random calls. A refusal is an error that names its cause."""
-    source, handoff = folder / "kernel.c", folder / "handoff"
-    source.write_text(random_kernel(seed))
+    sources, handoff = write_sources(seed, folder), folder / "handoff"
     try:
         with redirect_stderr(StringIO()):
-            spec = pqdse.export_point(source, handoff, random_point(seed), top="kernel", soc=random_soc(seed))
+            spec = pqdse.export_point(
+                sources, handoff, random_point(seed), top="kernel", soc=random_soc(seed)
+            )
     except pqdse.InputError as refusal:
         return {"outcome": "refused", "reason": str(refusal)}
     except Exception:
         return {"outcome": "wrong", "reason": traceback.format_exc(-3)}
     try:
-        found = random_calls(handoff, spec, resolve_kernel([source], "kernel"), Trial(seed=seed))
+        found = random_calls(handoff, spec, resolve_kernel(sources, "kernel"), Trial(seed=seed))
     except pqdse.PqdseError as error:
         return {"outcome": "wrong", "reason": str(error)}
     faults = [*found.fault, *(lint(handoff, spec["files"]["rtl"]) if linted else [])]

@@ -187,7 +187,7 @@ def test_a_false_claim_of_independence_never_gives_a_wrong_result(shape):
 @pytest.mark.parametrize("shape", SHAPES)
 def test_volatile_accesses_all_happen_in_order(shape):
     bench = Bench("strobe", shape)
-    bench.call(ports=[0, 5], other=[0])
+    assert bench.call(5, ports=[0, 0], other=[0]) == 5
     each_pass = [("ports", 1, 0), ("ports", 0, 1), ("ports", 0, 1), ("other", 0, 0), ("other", 0, 0)]
-    assert [access[1:] for access in bench.accesses] == 4 * each_pass
-    assert len({access[0] for access in bench.accesses}) == 20
+    assert [access[1:] for access in bench.accesses][2:-1] == 4 * each_pass
+    assert len({access[0] for access in bench.accesses}) == 23

@@ -208,3 +208,60 @@ def test_inspect_shows_sizes_and_assumptions(cli, c_kernel):
     for sizes, message in {"a=8": "reaches 16", "b=8": "Choose from: a", "a=-1": "not a name and"}.items():
         with pytest.raises(InputError, match=message):
             pqdse.inspect(folder / "k.c", top="f", sizes=sizes)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "for (int i = 0; i < n; i++) p[i & 63] += i; n = p[1];",
+        "p[0] = n; n = p[0] * p[1];",
+        "for (int i = 0; i < 3; i++) p[i] = n + i; for (int i = 0; i < 4; i++) n ^= p[i];",
+        "for (int i = 0; i < n; i++) p[i & 63] = i; n *= p[n + 1 & 63];",
+    ],
+)
+def test_a_read_of_a_heap_block_that_is_not_set_is_refused(trace, body):
+    code = f"int f(int n) {{ int *p = malloc(256);\n{body}\nfree(p); return n; }} int main(void) {{ f(5); }}"
+    with pytest.raises(InputError, match=r"k\.c:3: 'p' is read before anything sets it.*calloc"):
+        trace(code, inline=True)
+
+
+@pytest.mark.parametrize(
+    "body", ["s[x & 3] = x; return x + 1;", "s[x & 3]++; return 0;", "return s[x & 3] + x;"]
+)
+def test_a_static_inside_the_kernel_is_never_the_callers(trace, body):
+    traced = trace(f"int f(int x) {{ static int s[4]; {body} }} int main(void) {{ f(2); }}", inline=True)
+    assert not traced.program.windows
+
+
+@pytest.mark.parametrize(("body", "built"), [("*port = i + 1", False), ("port[i] = 0", True)])
+def test_banks_serve_a_volatile_array_only_if_it_is_just_wiped(c_kernel, body, built):
+    source = c_kernel(f"""
+        void f(volatile int port[8]) {{ for (int i = 0; i < 8; i++) {body}; }}
+        int main(void) {{ int port[8]; f(port); }}""").sources[0]
+    rows = pqdse.evaluate(
+        source, [{"schedule": "static", "memory": kind} for kind in ("dma", "shared")], top="f"
+    )
+    assert list(rows["status"]) == ["simulated" if built else "failed", "simulated"]
+    assert built or "Set memory.port=shared or cache" in rows["reason"][0]
+
+
+def test_the_kernel_may_point_the_callers_pointers_into_one_array(trace):
+    traced = trace(
+        """
+        uint8_t buffer[8] = {1, 2, 3, 4, 5, 6, 7, 8}, *next;
+        int f(const char *text, const char **rest) {
+          if (!next || next == buffer + 8) next = buffer;
+          *rest = text + (*text == '-');
+          return *next++;
+        }
+        int main(void) {
+          const char *text = "-1", *rest;
+          int first = f(text, &rest);
+          next = buffer + 7;
+          if (first != 1 || f(text, &rest) != 8 || f(text, &rest) != 1) return 1;
+          return next != buffer + 1 || rest != text + 1;
+        }""",
+        inline=True,
+    )
+    assert (traced.trace.failed_check, traced.program.obstacles) == ("", [])
+    assert "next points into buffer" in [each.text for each in traced.program.assumptions]

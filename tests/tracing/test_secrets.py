@@ -29,8 +29,8 @@ ONE_BANK = {"memory": "scratchpad", "schedule": "static"}
 
 @pytest.fixture(scope="module")
 def program(c_kernel):
-    def write(body, secrets=("key",), helpers=""):
-        head = f"int hidden, kept; {helpers} void f(int *key, int *data, volatile int *out, int n) {{"
+    def write(body, secrets=("key",), helpers="", out="volatile int"):
+        head = f"int hidden, kept; {helpers} void f(int *key, int *data, {out} *out, int n) {{"
         return c_kernel(head + body + "}" + MAIN, secrets=secrets)
 
     return write
@@ -192,7 +192,7 @@ def test_a_design_that_passes_takes_the_same_cycles_for_every_key(c_kernel):
 
 @pytest.mark.parametrize("schedule", ["dataflow", "static"])
 def test_the_column_is_filled_for_either_schedule_only_if_secrets_are_declared(program, schedule):
-    source = program("for (int i = 0; i < 8; i++) out[i] = data[key[i] & 7];").sources[0]
+    source = program("for (int i = 0; i < 8; i++) out[i] = data[key[i] & 7];", out="int").sources[0]
     points = [ONE_BANK | {"schedule": schedule, "banks": banks} for banks in (1, 2)]
     assert pqdse.evaluate(source, points, top="f")["constant_time"].isna().all()
     assert pqdse.evaluate(source, points, top="f", secrets="key")["constant_time"].tolist() == [
@@ -228,7 +228,9 @@ def test_the_commands_take_secrets(cli, program):
 
 
 def test_pruning_keeps_the_constant_time_picks(program, tmp_path):
-    source = program("for (int i = 0; i < 256; i++) out[i & 7] = data[key[i & 7] & 7] * i;").sources[0]
+    source = program(
+        "for (int i = 0; i < 256; i++) out[i & 7] = data[key[i & 7] & 7] * i;", out="int"
+    ).sources[0]
     study = {
         "kernels": {"f": {"sources": [str(source)], "top": "f", "secrets": ["key"]}},
         "space": {

@@ -115,3 +115,54 @@ def test_random_byte_moves_give_what_the_unoptimised_code_gives(trace, seed):
     )
     assert not traced.trace.failed_check
     assert len(traced.calls) == 40
+
+
+def test_frequent_calls_with_a_constant_length_get_a_copy_of_a_light_callee(trace):
+    traced = trace(
+        HELPERS
+        + """
+        static void hash(uint8_t *out, const uint8_t *in, size_t length) {
+          uint8_t block[200];
+          uint64_t s[4] = {0};
+          memset(block, 0, 200);
+          copy(block, in, length);
+          for (int i = 0; i < 25; i++) s[i & 3] ^= load_le(block + 8 * i, 8), s[i & 3] <<= 1;
+          stir(s);
+          for (int i = 0; i < 2; i++) store_le(out + 8 * i, s[i]);
+        }
+        void f(uint8_t *node, const uint8_t *message, size_t length) {
+          hash(node, message, length & 127);
+          for (int step = 0; step < 200; step++) hash(node, node, 16);
+          hash(node, message, length / 2 & 127);
+        }
+        int main(void) { uint8_t node[16], message[128] = {7}; f(node, message, 100); }""",
+        inline=True,
+    )
+    assert accesses(traced)[0] < 200 * 4
+
+
+def library_kernel(c_kernel, calls, main=""):
+    kernel = c_kernel(
+        f"void f(int *, int, int), use(int *); int main(void) {{ int a[64] = {{1}}; use(a); {main} }}"
+    )
+    (kernel.directory / "library.c").write_text(
+        "void f(int *a, int log, int k) {\n  for (int i = 0; i < 1 << log; i++) a[i] *= k;\n}\n"
+        "static void twice(int *a, int log) { f(a, log, 3); f(a, log, 5); }\n"
+        f"void use(int *a) {{ {calls} }}\n"
+    )
+    return kernel._replace(sources=(*kernel.sources, kernel.directory / "library.c"))
+
+
+def test_an_argument_that_the_sources_never_vary_is_a_constant_that_is_checked(trace, c_kernel):
+    traced = trace(library_kernel(c_kernel, "twice(a, 4); f(a, 4, 3);"), inline=True).replay()
+    assert (traced.loops["line2"].trip_count, traced.sizes["a"]) == (16, 64)
+    assert [each.text for each in traced.program.assumptions] == [
+        "log is 4, as in every call that the sources make"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("calls", "main"), [("twice(a, 4); if (*a < 0) f(a, 5, 3);", ""), ("twice(a, 4);", "f(a, 4, 3);")]
+)
+def test_a_call_that_is_not_run_or_is_mains_keeps_an_argument_free(trace, c_kernel, calls, main):
+    assert trace(library_kernel(c_kernel, calls, main), inline=True).loops["line2"].trip_count == 0

@@ -75,6 +75,12 @@ std::shared_ptr<const Datapath> Compiler::datapath(const Shape& shape, const Nes
 }
 
 Design::Design(const Compiler& compiler, Shape given) : compiler(compiler), shape(std::move(given)) {
+  for (const Window& window : compiler.analysis.code.program.windows) {
+    if (!window.is_volatile || shape.memories[window.array].outside()) continue;
+    throw InputError("'" + window.name +
+                     "' is volatile, and nothing outside would see each access to the block's " +
+                     "own banks. Set memory." + shape.memories[window.array].name + "=shared or cache.");
+  }
   Nestings nestings(compiler.analysis.code.loops.size(), shape.pipelining ? Nesting::Packed : Nesting::Apart);
   while (!build(nestings)) schedules.clear();
 }

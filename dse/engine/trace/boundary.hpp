@@ -43,10 +43,10 @@ struct Window {
   // Where it starts in the array; kNone if it shares the array, and each call places it.
   uint32_t offset = 0;
   SizeSource size_source = SizeSource::Trace;
-  bool external = false;    // a global that another file can name
-  std::string symbol = {};  // a global's in the file that defines it: "f.s" for a static s inside f
-  bool is_volatile = false;
-  uint32_t word_bytes = 1;  // its widest aligned access, of which its pointer must be a multiple
+  bool external = false;     // a global that another file can name
+  std::string symbol = {};   // a global's in the file that defines it: "f.s" for a static s inside f
+  bool is_volatile = false;  // the outside must see each access to it
+  uint32_t word_bytes = 1;   // its widest aligned access, of which its pointer must be a multiple
 
   // From its start, in order.
   std::vector<Span> may_read = {};  // outside these, what the caller left there never matters

@@ -1,8 +1,6 @@
 """The parts of the spec that say how the kernel is called: its signature, its windows and its assumptions."""
 
-from collections.abc import Sequence
-
-from pqdse._engine import NONE, AssumptionKind, Memory, Program, Window
+from pqdse._engine import NONE, AssumptionKind, Program, Window
 from pqdse.export.hardware import Json
 
 
@@ -68,14 +66,10 @@ def windows_of(program: Program) -> list[Json]:
     ]
 
 
-def assumptions_of(program: Program, memories: Sequence[Memory], source: str) -> list[Json]:
+def assumptions_of(program: Program) -> list[Json]:
     """Those that nothing can check have no error code."""
     listed = [
         (None if each.kind is AssumptionKind.Range else code, each.kind.name.lower(), each.place, each.text)
         for code, each in enumerate(program.assumptions, 1)
     ]
-    for each in program.windows:
-        if each.is_volatile and not (memory := memories[each.array]).cached:
-            text = f"{each.name} is plain memory. For a device, set memory.{memory.name}=cache"
-            listed.append((None, "volatile", source, text))
     return [dict(zip(("code", "kind", "place", "text"), each, strict=True)) for each in listed]

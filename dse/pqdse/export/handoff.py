@@ -163,7 +163,7 @@ def _compose(subject: Subject, static: _Static | None, *, rtl: bool) -> tuple[Js
         "function": boundary.function_of(model.program, code.place_of(0)),
         "entries": entry_definitions(model.kernel),
         "windows": boundary.windows_of(model.program),
-        "assumptions": boundary.assumptions_of(model.program, memories, code.place_of(0)),
+        "assumptions": boundary.assumptions_of(model.program),
         "notes": list(model.program.notes),
         "parameters": _given(shown(point)),
         "targets": {"clock_ns": shape.clock_ns, **_given({**one_call(row), "status": None})},

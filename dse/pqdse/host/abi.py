@@ -68,7 +68,11 @@ def check_shared(kernel: Kernel, soc: Soc, traced: Callable[[], Code]) -> None:
         # Two counts could be the same variable, which the driver's two copies are not.
         is_one_of_several = concession.is_count and sum(each.is_count for each in concessions) > 1
         is_passed = concession.is_handle or not kernel.entries
-        if is_one_of_several or not is_passed or not all(_keeps_to(concession, name, program) for name in names):
+        if (
+            is_one_of_several
+            or not is_passed
+            or not all(_keeps_to(concession, name, program) for name in names)
+        ):
             raise InputError(concession.refusal)
 
 
@@ -151,7 +155,9 @@ def _compare_variables(
         if agreed is None:
             raise InputError(refusal)
         is_count = is_pointer and not {"size_t", "ptrdiff_t"}.isdisjoint(ours.unwrapped()[1])
-        yield Concession(each.name.strip("'"), agreed, is_count, is_pointer and bool(held_pointer(each.type)), refusal)
+        yield Concession(
+            each.name.strip("'"), agreed, is_count, is_pointer and bool(held_pointer(each.type)), refusal
+        )
 
 
 def _agreed_bytes(traced: Node, hosted: Node) -> int | None:

@@ -56,8 +56,12 @@ class Boundary {
       }
       return found;
     };
+    // Code that wipes a key stores its zeros that way only so that no compiler drops them.
     const auto is_volatile = [&](const auto& reach) {
-      return reach.second == id && program_.instructions[reach.first].is_volatile;
+      const Instruction& access = program_.instructions[reach.first];
+      const bool wipes = access.opcode == Opcode::Store && access.operands[0].kind == OperandKind::Constant &&
+                         access.operands[0].constant == 0;
+      return reach.second == id && access.is_volatile && !wipes;
     };
     window_roots_.push_back(id);
     program_.windows.push_back({

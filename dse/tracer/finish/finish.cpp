@@ -150,7 +150,8 @@ void settle_private_globals(Plan& plan, const Proof& proof, const Groups& groups
   for (uint32_t id = 0; id < members.size(); id++) {
     Root& root = plan.roots[id];
     const bool written = root.kind != ArrayKind::Local && is_written(proof.roots[id]);
-    root.is_private = root.is_private && plan.flatten && written && loaded[id] && members[id] == 1;
+    root.is_private =
+        root.is_private && plan.flatten && written && (loaded[id] || root.in_a_function) && members[id] == 1;
     (root.is_private ? has_state : has_output) |= written;
   }
   if (!has_output && !has_state) {
@@ -161,8 +162,8 @@ void settle_private_globals(Plan& plan, const Proof& proof, const Groups& groups
   }
   for (uint32_t id = 0; id < members.size(); id++) {
     Root& root = plan.roots[id];
-    root.is_private = root.is_private && has_output;
-    if (!root.is_private || !proof.roots[id].may_read.empty()) continue;
+    root.is_private = root.is_private && (has_output || root.in_a_function);
+    if (!root.is_private || !loaded[id] || !has_output || !proof.roots[id].may_read.empty()) continue;
     // Every call writes it before reading it, so it carries nothing over.
     root.is_private = false;
     root.kind = ArrayKind::Local;

@@ -1,91 +1,14 @@
 // Hardware has addresses of its own. So it cannot follow a pointer that it finds in the caller's memory, nor
 // tell whether an argument is null or which function it names. The caller works those out for it.
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/IR/Dominators.h>
-#include <llvm/IR/IntrinsicInst.h>
-#include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
+#include "tracer/ir/fields.hpp"
 #include "tracer/ir/source.hpp"
 #include "tracer/ir/stages.hpp"
 #include "tracer/ir/types.hpp"
 
 namespace pqdse::tracer {
 namespace {
-
-constexpr int64_t kPointerBytes = 8;
-
-// A place in the caller's memory that holds a pointer.
-struct Field {
-  llvm::Value* base;
-  int64_t offset = 0;
-
-  Field(llvm::Value* address, const llvm::DataLayout& layout) {
-    base = llvm::GetPointerBaseWithConstantOffset(address, offset, layout);
-  }
-  bool operator==(const Field&) const = default;
-};
-
-bool moves_pointer_at(llvm::Instruction& access, const Field& field) {
-  return llvm::isa<llvm::LoadInst, llvm::StoreInst>(access) && !access.isVolatile() &&
-         llvm::getLoadStoreType(&access)->isPointerTy() &&
-         Field(llvm::getLoadStorePointerOperand(&access), access.getDataLayout()) == field;
-}
-
-// C's types rule out that a store of anything but a pointer, at a varying index, reaches the field.
-bool may_overwrite(llvm::Instruction& writer, const Field& field) {
-  auto* store = llvm::dyn_cast<llvm::StoreInst>(&writer);
-  auto* copy = llvm::dyn_cast<llvm::MemIntrinsic>(&writer);
-  if (!store && !copy) return false;
-  llvm::Value* address = store ? store->getPointerOperand() : copy->getRawDest();
-  llvm::SmallVector<const llvm::Value*> objects;
-  llvm::getUnderlyingObjects(address, objects, nullptr, 0);
-  if (!llvm::is_contained(objects, field.base)) return false;
-  const Field target(address, writer.getDataLayout());
-  if (target.base != field.base) return store && llvm::getLoadStoreType(store)->isPointerTy();
-  int64_t bytes = INT32_MAX;
-  if (store) {
-    bytes = static_cast<int64_t>(writer.getDataLayout().getTypeStoreSize(llvm::getLoadStoreType(store)));
-  } else if (const auto* length = llvm::dyn_cast<llvm::ConstantInt>(copy->getLength())) {
-    bytes = length->getSExtValue();
-  }
-  return target.offset < field.offset + kPointerBytes && field.offset < target.offset + bytes;
-}
-
-// As in `stream->next += n`: the field keeps pointing into the same object.
-bool only_advances(llvm::Instruction& writer, const Field& field) {
-  if (!moves_pointer_at(writer, field)) return false;
-  llvm::SmallVector<const llvm::Value*> objects;
-  llvm::getUnderlyingObjects(writer.getOperand(0), objects, nullptr, 0);
-  return llvm::all_of(objects, [&](const llvm::Value* object) {
-    auto* load = llvm::dyn_cast<llvm::LoadInst>(const_cast<llvm::Value*>(object));
-    return load && moves_pointer_at(*load, field);
-  });
-}
-
-// The hardware keeps its own pointer, from `first` on, and moves the caller's by as much as that one.
-void follow_field(llvm::Function& function, const Field& field, llvm::Value* first) {
-  llvm::IRBuilder<> builder(&function.front().front());
-  llvm::AllocaInst* cursor = builder.CreateAlloca(first->getType());
-  builder.CreateStore(first, cursor);
-  for (llvm::Instruction* access : instructions_of(function)) {
-    if (!moves_pointer_at(*access, field)) continue;
-    builder.SetInsertPoint(access);
-    llvm::Value* now = builder.CreateLoad(first->getType(), cursor);
-    if (auto* store = llvm::dyn_cast<llvm::StoreInst>(access)) {
-      llvm::Value* step =
-          builder.CreateSub(builder.CreatePtrToInt(store->getValueOperand(), builder.getInt64Ty()),
-                            builder.CreatePtrToInt(now, builder.getInt64Ty()));
-      llvm::Value* address = builder.CreateLoad(step->getType(), store->getPointerOperand());
-      builder.CreateStore(builder.CreateAdd(address, step), store->getPointerOperand());
-      builder.CreateStore(store->getValueOperand(), cursor);
-    } else {
-      access->replaceAllUsesWith(now);
-    }
-    access->eraseFromParent();
-  }
-  llvm::DominatorTree dominators(function);
-  llvm::PromoteMemToReg(cursor, dominators);
-}
 
 // Whether the pointer is `other`, asked of each pointer that it is chosen from. Only those can be derived.
 llvm::Value* spread_test(llvm::Function& function, llvm::Value* pointer, llvm::Value* other,
@@ -130,6 +53,8 @@ class Deriver {
       return (load && derive_load(*load)) || (test && derive_test(*test));
     };
     while (llvm::any_of(instructions_of(body_), derive_one)) continue;
+    anchor_fields();
+    while (llvm::any_of(instructions_of(body_), derive_one)) continue;
     if (added_.empty()) return entry_->eraseFromParent();
     extend_signature();
   }
@@ -165,9 +90,7 @@ class Deriver {
     // A pointer that the C might not have read could be garbage, and the caller must not follow it.
     const bool is_derived = !global && llvm::cast<llvm::Argument>(base)->getParent() != &body_;
     if (is_derived && !load.getParent()->isEntryBlock()) return false;
-    for (llvm::Instruction& writer : llvm::instructions(body_)) {
-      if (may_overwrite(writer, field) && !only_advances(writer, field)) return false;
-    }
+    if (is_redirected(body_, field)) return false;
     const std::string holder = global ? source_name(*global) : known_[base].text;
     llvm::Value* native = global ? global : known_[base].value;
     llvm::Value* address = builder_.CreatePtrAdd(native, builder_.getInt64(offset));
@@ -184,6 +107,38 @@ class Deriver {
     const Known pointer{"(*(void **)(" + text + "))", builder_.CreateLoad(load.getType(), address)};
     follow_field(body_, field, parameter(pointer, name.substr(0, name.find('['))));
     return true;
+  }
+
+  // All anchors are found first, since one field's may show only through another's pointers.
+  void anchor_fields() {
+    std::vector<std::pair<Field, llvm::Value*>> anchors;
+    for (llvm::Instruction& each : llvm::instructions(body_)) {
+      auto* store = llvm::dyn_cast<llvm::StoreInst>(&each);
+      if (!store) continue;
+      const Field field(store->getPointerOperand(), layout_);
+      const auto* global = llvm::dyn_cast<llvm::GlobalVariable>(field.base);
+      const bool is_callers = global ? !global->hasAttribute(kPrivateAttribute) : known_.contains(field.base);
+      if (is_callers && moves_pointer_at(each, field) &&
+          !llvm::is_contained(llvm::make_first_range(anchors), field))
+        anchors.emplace_back(field, find_anchor(kernel_, field));
+    }
+    for (const auto& [field, anchor] : anchors) {
+      if (anchor) anchor_field(body_, field, anchor, host_address(*anchor));
+    }
+  }
+
+  llvm::Value* host_address(llvm::Value& object) {
+    const std::string name = source_name(object);
+    auto* global = llvm::dyn_cast<llvm::GlobalVariable>(&object);
+    if (global) {
+      kernel_.declarations.insert("extern char " + name + "[];");
+      // The caller can now reach it through the pointer.
+      global->setAttributes(global->getAttributes().removeAttribute(body_.getContext(), kPrivateAttribute));
+    }
+    const Known pointer = global ? Known{name, global} : known_[&object];
+    return parameter(
+        {"((uintptr_t)" + pointer.text + ")", builder_.CreatePtrToInt(pointer.value, builder_.getInt64Ty())},
+        name + "_address");
   }
 
   bool derive_test(llvm::ICmpInst& test) {

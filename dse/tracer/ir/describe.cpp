@@ -251,6 +251,7 @@ class Describer {
     analysis.fill_bits(instruction, described);
     out_.plan.ranges.push_back(analysis.range(instruction));
     out_.plan.words.push_back(is_memory(described.opcode) ? word_of(instruction, described.width / 8) : 0);
+    out_.plan.needs_value.push_back(is_used_read(instruction));
     out_.plan.moves_pointer.push_back(is_memory(described.opcode) &&
                                       llvm::getLoadStoreType(&instruction)->isPointerTy());
     if (const auto* compare = llvm::dyn_cast<llvm::CmpInst>(&instruction)) {

@@ -26,7 +26,8 @@ void classify_globals(llvm::Module& module) {
   for (llvm::GlobalVariable& global : module.globals()) {
     if (!global.hasLocalLinkage() || global.isConstant()) continue;
     llvm::GlobalStatus status;
-    if (!global.getInitializer()->isNullValue() && !llvm::GlobalStatus::analyzeGlobal(&global, status) &&
+    const bool may_be_input = global.getInitializer()->isNullValue() && !is_in_a_function(global);
+    if (!may_be_input && !llvm::GlobalStatus::analyzeGlobal(&global, status) &&
         status.StoredType == llvm::GlobalStatus::NotStored) {
       global.setConstant(true);
     } else {

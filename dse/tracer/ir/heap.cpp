@@ -83,7 +83,10 @@ void make_local(llvm::CallInst& call, uint64_t element_bytes) {
   local->setName(call.getName().contains('.') ? source_name(call).substr(0, source_name(call).find('[')) + "."
                                               : "heap.");
   if (local->isStaticAlloca()) builder.CreateLifetimeStart(local);
-  if (zeroed) builder.CreateMemSet(local, builder.getInt8(0), bytes, {});
+  if (zeroed)
+    builder.CreateMemSet(local, builder.getInt8(0), bytes, {});
+  else
+    local->setMetadata(kHeapMark, llvm::MDNode::get(call.getContext(), {}));
   call.replaceAllUsesWith(local);
   call.eraseFromParent();
 }
@@ -125,6 +128,7 @@ void remove_heap(llvm::Function& function) {
                 "the kernel frees a block of its caller's, which hardware cannot do. Free it in main.");
     }
   }
+  refuse_unset_heap(function);
 }
 
 }  // namespace pqdse::tracer

@@ -51,6 +51,7 @@ Plan write_program(const Options& options) {
     kernel.declared.push_back(declared_bytes(argument, lengths));
   kernel.pragmas.assign(options.pragmas.begin(), options.pragmas.end());
   const LabelsByLine labels = keep_source_names(kernel);
+  if (options.flatten) fix_arguments(kernel, originals);
   optimise(kernel, labels, options.flatten);
   kernel.entry = kernel.function;
   if (options.flatten) {

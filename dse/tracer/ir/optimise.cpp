@@ -124,7 +124,10 @@ void optimise(const Kernel& kernel, const LabelsByLine& labels, bool flatten) {
     set_option("disable-lftr", "true");
     set_option("indvars-widen-indvars", "false");
   }
-  if (flatten) run_passes(module, kPrepare);
+  if (flatten) {
+    run_passes(module, kPrepare);
+    specialise_calls(top);
+  }
   const bool shares = flatten && choose_shared_callees(kernel);
   refuse_too_much_inlining(top);
   if (kernel.is_dynamic) give_storage(top);

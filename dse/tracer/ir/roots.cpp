@@ -35,6 +35,7 @@ void add_global(llvm::GlobalVariable& global, Description& out) {
   out.globals.push_back(&global);
   Root& root = add_root(global, ArrayKind::Global, out);
   root.external = !global.hasLocalLinkage();
+  root.in_a_function = is_in_a_function(global);
   root.symbol = global.hasAttribute(kSymbolAttribute)
                     ? global.getAttribute(kSymbolAttribute).getValueAsString()
                     : global.getName();
@@ -70,6 +71,7 @@ void describe_roots(const Kernel& kernel, const std::vector<llvm::Instruction*>&
     if (!local) continue;
     Root& root = add_root(*local, ArrayKind::Local, out);
     root.bytes = local->getAllocationSize(local->getDataLayout()).value_or(llvm::TypeSize::getZero());
+    root.starts_unset = local->hasMetadata(kHeapMark);
     root.shrinks = local->hasMetadata(kFramesMark);
   }
   out.plan.declared = out.plan.roots.size();

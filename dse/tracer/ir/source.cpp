@@ -63,6 +63,13 @@ std::string source_name(const llvm::Value& value) {
   return name.empty() ? "temporary" : name.str();
 }
 
+bool is_in_a_function(const llvm::GlobalVariable& global) {
+  llvm::SmallVector<llvm::DIGlobalVariableExpression*> variables;
+  global.getDebugInfo(variables);
+  return !variables.empty() &&
+         llvm::isa_and_present<llvm::DILocalScope>(variables[0]->getVariable()->getScope());
+}
+
 std::string math_name(const llvm::Function& function) {
   static const llvm::Regex kMath(
       "^(a?(sin|cos|tan)h?|atan2|exp(2|10|m1)?|log(2|10|1p|b)?|ilogb|pow|powi|sqrt|cbrt|hypot|erfc?|[lt]"

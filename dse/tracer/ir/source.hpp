@@ -22,6 +22,10 @@ inline constexpr llvm::StringLiteral kPrivateAttribute = "pqdse-private";
 inline constexpr llvm::StringLiteral kShareableAttribute = "pqdse-shareable";
 // Metadata on a local that has one element for each level of a recursion.
 inline constexpr llvm::StringLiteral kFramesMark = "pqdse.frames";
+// Metadata on a local that was a heap block with no first value.
+inline constexpr llvm::StringLiteral kHeapMark = "pqdse.heap";
+// Metadata on a load that the source makes. LLVM drops it from one that it runs on the off chance.
+inline constexpr llvm::StringLiteral kReadMark = "pqdse.read";
 inline constexpr llvm::StringLiteral kIndependentSuffix = "_independent";
 inline constexpr llvm::StringLiteral kLibraryPrefix = "pqdse_library_";
 
@@ -40,6 +44,9 @@ SourcePlace source_place(const llvm::Loop& loop);
 [[noreturn]] void refuse_at(const llvm::Instruction& instruction, const std::string& reason);
 
 std::string source_name(const llvm::Value& value);
+
+// Whether it is a `static` inside a function, which no other file can name.
+bool is_in_a_function(const llvm::GlobalVariable& global);
 
 // The double-precision name of a <math.h> function or of the intrinsic for one; otherwise empty.
 std::string math_name(const llvm::Function& function);

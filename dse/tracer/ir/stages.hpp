@@ -52,6 +52,8 @@ Kernel extract_kernel(llvm::Function& top, bool flatten);
 void classify_globals(llvm::Module& module);
 void mark_private_globals(llvm::Function& top, const Kernel& kernel);
 void refuse_uninitialised_reads(llvm::Function& function);
+// Whether the source computes with what this loads. To copy bytes that are not set does no harm.
+bool is_used_read(const llvm::Instruction& load);
 // A call through a pointer chooses among the functions whose address the program takes.
 void expand_indirect_calls(llvm::Function& function);
 void resolve_assembly(llvm::CallInst& call);
@@ -88,6 +90,12 @@ void read_pragmas(llvm::Function& function, const llvm::LoopInfo& loops, const L
 
 void optimise(const Kernel& kernel, const LabelsByLine& labels, bool flatten);
 
+// Before `optimise`. It makes constants of the arguments that are the same in all the program's calls.
+void fix_arguments(const Kernel& kernel, const std::vector<llvm::Function*>& originals);
+
+// For `optimise`, before calls are inlined. It copies light callees for frequent calls with constant lengths.
+void specialise_calls(llvm::Function& top);
+
 // For `optimise`. It unrolls short loops so that small local arrays become values.
 void keep_in_registers(const Kernel& kernel, const LabelsByLine& labels);
 
@@ -102,6 +110,9 @@ void reroll(const Kernel& kernel, const LabelsByLine& labels);
 // For `optimise`, once calls are inlined. They give stack frames and heap blocks arrays of their own.
 void remove_recursion(llvm::Function& function);
 void remove_heap(llvm::Function& function);
+
+// Before heap blocks become values. The replay watches those that stay in memory.
+void refuse_unset_heap(llvm::Function& function);
 
 // For `optimise`. They keep the operators that the user wrote where LLVM would choose a processor's.
 void hide_mask_idioms(llvm::Function& function);

@@ -26,9 +26,11 @@ struct Root {
   std::string place = {};
   std::string symbol = {};
   bool external = false;
-  bool shrinks = false;     // a stack of frames, which needs only the depth that is proved
-  bool is_private = false;  // a global that nothing but the kernel uses; `contents` has its initial value
-  uint64_t source = 0;      // its bit in Instruction::sources
+  bool shrinks = false;        // a stack of frames, which needs only the depth that is proved
+  bool is_private = false;     // a global that nothing but the kernel uses; `contents` has its initial value
+  bool in_a_function = false;  // a `static` that no driver could name
+  bool starts_unset = false;   // a heap block that must be written before it is read
+  uint64_t source = 0;         // its bit in Instruction::sources
   std::set<uint32_t> never_with = {};  // a local: the others that are never alive while it is
 };
 
@@ -84,6 +86,7 @@ struct Plan {
   std::set<std::pair<uint32_t, uint32_t>> reaches;  // an instruction, and a root that it can access
   std::vector<Range> ranges;                        // by instruction: what LLVM knows of an integer
   std::vector<uint32_t> words;  // by instruction: the bytes of a Load or Store, if C promises that alignment
+  std::vector<bool> needs_value;    // by instruction: a Load that must not meet unset bytes
   std::vector<bool> moves_pointer;  // by instruction: a Load or Store of a pointer
   std::vector<Assumption> faults;   // Instruction::fault is an index into these, until `finish_trace` has run
   std::vector<Assumption> promises;  // the ranges that the source states
@@ -126,6 +129,11 @@ Trace finish_trace(Plan plan, std::vector<RecordedCall> calls, const Sizes& size
 
 // Refuses a loop that is marked independent and is not.
 void check_independence(const Trace& trace);
+
+inline std::string unset_refusal(const std::string& name, bool on_heap) {
+  return "'" + name + "' is read before anything sets it. Give it a first value" +
+         (on_heap ? ", as calloc does." : ".");
+}
 
 inline std::string place(const Program& program, uint32_t file, uint32_t line) {
   return (file == kNone ? "?" : program.files[file]) + ":" + std::to_string(line);

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <map>
+#include <span>
 #include <unordered_map>
 
 #include "tracer/replay/recording.hpp"
@@ -193,6 +194,7 @@ class Replay {
     call_.regions[root].pointer = word();
     sizes_[root] = word();
     call_.regions[root].object_high = std::max<int64_t>(call_.regions[root].object_high, sizes_[root]);
+    if (plan_.roots[root].starts_unset) is_set_[root].assign(sizes_[root], false);
     std::erase(locals_, root);
     locals_.push_back(root);
   }
@@ -222,6 +224,7 @@ class Replay {
                         " to " + std::to_string(region.object_high - 1) +
                         ". Mend the index, or pass a larger object.");
     }
+    if (size && plan_.roots[index].starts_unset) watch_unset(index, offset, end);
     region.low = std::min(region.low, offset);
     region.high = std::max(region.high, end);
     if (std::exchange(last_root_[position_], region.root) != region.root) {
@@ -229,6 +232,15 @@ class Replay {
     }
     call_.invocation.accesses.push_back({index, static_cast<uint32_t>(offset)});
     if (plan_.values) call_.invocation.values.push_back(word());
+  }
+
+  // A wide load may be for only some of its bytes.
+  void watch_unset(uint32_t root, int64_t offset, int64_t end) {
+    const std::span<char> bytes = std::span(is_set_[root]).subspan(offset, end - offset);
+    if (program_.instructions[position_].opcode == Opcode::Store)
+      std::ranges::fill(bytes, true);
+    else if (plan_.needs_value[position_] && std::ranges::none_of(bytes, std::identity()))
+      refuse(place(program_, position_) + ": " + unset_refusal(plan_.roots[root].name, true));
   }
 
   [[noreturn]] void out_of_bounds(const Region& region, int64_t offset, const std::string& why) const {
@@ -297,6 +309,7 @@ class Replay {
   RecordedCall call_;
   std::vector<uint32_t> slots_;
   std::vector<uint32_t> locals_;
+  std::unordered_map<uint32_t, std::vector<char>> is_set_;              // by heap block, then by byte
   std::unordered_map<uint64_t, std::pair<uint64_t, uint32_t>> stored_;  // address -> pointer and its region
   std::map<std::pair<uint32_t, uint64_t>, uint32_t> found_;             // root and pointer -> region
 };

@@ -19,7 +19,12 @@ double likely_trips(const llvm::Loop& loop, llvm::ScalarEvolution& evolution) {
   if (const unsigned exact = evolution.getSmallConstantTripCount(&loop)) return exact;
   const unsigned most = evolution.getSmallConstantMaxTripCount(&loop);
   if (most && most <= kLikelyBound) return most;
-  return loop.isInnermost() ? kUnknownLength : kUnknownTrips;
+  const auto calls_out = [](const llvm::BasicBlock* block) {
+    return llvm::any_of(*block, [](const llvm::Instruction& each) {
+      return llvm::isa<llvm::CallInst>(each) && !llvm::isa<llvm::IntrinsicInst>(each);
+    });
+  };
+  return loop.isInnermost() && llvm::none_of(loop.blocks(), calls_out) ? kUnknownLength : kUnknownTrips;
 }
 
 void add_after_callees(llvm::Function& function, std::set<llvm::Function*>& seen,
@@ -41,16 +46,22 @@ std::vector<llvm::Function*> callers_first(llvm::Function& top) {
   return order;
 }
 
+std::vector<std::pair<llvm::BasicBlock*, double>> passes_in_a_call(llvm::Function& function) {
+  LoopAnalyses code(function);
+  std::map<const llvm::Loop*, double> passes = {{nullptr, 1}};
+  for (const llvm::Loop* loop : code.loops.getLoopsInPreorder())
+    passes[loop] = passes[loop->getParentLoop()] * likely_trips(*loop, code.evolution);
+  std::vector<std::pair<llvm::BasicBlock*, double>> blocks;
+  for (llvm::BasicBlock& block : function) blocks.emplace_back(&block, passes[code.loops.getLoopFor(&block)]);
+  return blocks;
+}
+
 Frequencies::Frequencies(llvm::Function& top) {
   std::map<const llvm::Function*, double> calls = {{&top, 1}};
   for (llvm::Function* function : callers_first(top)) {
-    LoopAnalyses code(*function);
-    std::map<const llvm::Loop*, double> passes = {{nullptr, calls[function]}};
-    for (const llvm::Loop* loop : code.loops.getLoopsInPreorder())
-      passes[loop] = passes[loop->getParentLoop()] * likely_trips(*loop, code.evolution);
-    for (const llvm::BasicBlock& block : *function) {
-      const double times = blocks_[&block] = passes[code.loops.getLoopFor(&block)];
-      for (const llvm::Instruction& instruction : block) {
+    for (const auto& [block, passes] : passes_in_a_call(*function)) {
+      const double times = blocks_[block] = calls[function] * passes;
+      for (const llvm::Instruction& instruction : *block) {
         all_accesses_ += accesses(instruction);
         if (const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction))
           calls[call->getCalledFunction()] += times;

@@ -25,6 +25,9 @@ class Frequencies {
   double all_accesses_ = 0;
 };
 
+// Of each of its blocks.
+std::vector<std::pair<llvm::BasicBlock*, double>> passes_in_a_call(llvm::Function& function);
+
 // The kernel's functions, each before all that it calls, unless they recurse.
 std::vector<llvm::Function*> callers_first(llvm::Function& top);
 

@@ -6,6 +6,8 @@
 
 namespace pqdse::tracer {
 
+inline constexpr uint64_t kLargestState = 256;  // the bytes of a local that may become registers
+
 // A label or a pragma says that the architect will choose the lanes of a loop, or the banks of an array.
 class Reserved {
  public:

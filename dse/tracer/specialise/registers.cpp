@@ -11,7 +11,6 @@
 namespace pqdse::tracer {
 namespace {
 
-constexpr uint64_t kLargestState = 256;  // bytes
 // What unrolling may make for one array, in two-input gates: about two rounds of Keccak.
 constexpr double kMostGates = 16'000;
 constexpr double kGatesPerAdderBit = 4;
@@ -272,6 +271,7 @@ void keep_in_registers(const Kernel& kernel, const LabelsByLine& labels) {
       if (!Unroller(*function, reserved, frequencies).run() && !moved) return true;
       run_passes(*function, "instsimplify");
       refuse_overruns(*function);
+      refuse_unset_heap(*function);
       run_passes(*function, kAfterUnrolling);
       return false;
     });

@@ -5,6 +5,8 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PatternMatch.h>
 
+#include "tracer/ir/source.hpp"
+
 namespace pqdse::tracer {
 namespace {
 
@@ -191,6 +193,8 @@ void merge_run(const Run& run, const llvm::DominatorTree& dominators) {
   if (!make_available(address, *place, dominators))
     address = builder.CreatePtrAdd(address_of(*place), builder.getInt64(run.begin() - place));
   llvm::Value* word = stores ? nullptr : builder.CreateAlignedLoad(whole, address, llvm::Align(1));
+  if (word && llvm::all_of(run, [](const llvm::Instruction* each) { return is_used_read(*each); }))
+    llvm::cast<llvm::Instruction>(word)->setMetadata(kReadMark, run[0]->getMetadata(kReadMark));
   for (size_t i = 0; i < run.size(); i++) {
     if (stores) {
       llvm::Value* byte = builder.CreateShl(builder.CreateZExt(run[i]->getOperand(0), whole), 8 * i);
