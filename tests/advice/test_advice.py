@@ -84,6 +84,7 @@ def test_an_edited_study_is_never_replaced(advise, tmp_path):
         ({"max_time": "soon"}, "'soon' is not a positive number of host cycles"),
         ({"max_area": "1kGE"}, r"(?s)no function .* over the budget"),
         ({"settings": {"unroll.line3": 2}}, "is of one kernel"),
+        ({"constant_time": True, "public": ["cuont"]}, "Did you mean 'count'"),
         ({"cores": {"premute": {"cycles": 9, "area": 9}}}, "Did you mean 'permute'"),
     ],
 )

@@ -18,6 +18,7 @@ from pqdse.explore.study import Study
 from pqdse.explore.study.axes import axis_values
 from pqdse.explore.study.within import require_one_program
 from pqdse.host.abi import with_hosts_char
+from pqdse.host.functions import variable_names
 from pqdse.soc.preset import load_soc
 
 FILE = "study.yaml"
@@ -123,6 +124,9 @@ def advised(study: Study, jobs: int) -> str:
         require_one_program(workloads)
     except InputError as error:
         raise study.document.error(["workloads"], error) from None
+    known = variable_names(workloads[0]) if settings.public else set()
+    for name in (each for each in settings.public if each not in known):
+        raise study.document.error(["public"], f"the sources have no '{name}'. {suggest(name, known)}")
     tell(f"Profiling {', '.join(study.workloads)} on {soc.name}.")
     survey = Survey(
         workloads,

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from pqdse.base.messages import tell
 from pqdse.base.owned_files import OwnedFiles
 from pqdse.design.batching import all_cores
 from pqdse.results.run import Run
@@ -35,7 +36,9 @@ def _write_advice(study: "Study", folder: Path, jobs: int) -> Path:
 
     check_writable(folder)
     (files := OwnedFiles(folder, "advice")).check([FILE])
-    return files.write({FILE: advised(study, jobs)})[0]
+    (path,) = files.write({FILE: advised(study, jobs)})
+    tell(f"Running {path}.")
+    return path
 
 
 def run(

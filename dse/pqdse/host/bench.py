@@ -9,12 +9,15 @@ from pathlib import Path
 from pqdse import _host
 from pqdse.base.errors import InputError, suggest
 from pqdse.base.folders import KERNELS
+from pqdse.base.messages import tell
 from pqdse.host.image import Image
 from pqdse.host.linux import Linux
 from pqdse.host.record import Context, Execution
 from pqdse.program.kernel import Kernel, Workload
 from pqdse.program.native_run import time_limit
 from pqdse.soc.preset import Soc
+
+_TELL_SECONDS = 10
 
 
 class Deadline:
@@ -23,8 +26,12 @@ class Deadline:
     def __init__(self, program: Kernel | Workload) -> None:
         is_bundled = all(source.is_relative_to(KERNELS) for source in program.sources)
         self._end = math.inf if is_bundled else time.thread_time() + time_limit()
+        self._name, self._began, self._told = program.name, time.thread_time(), 0
 
     def check(self) -> None:
+        if (periods := int(time.thread_time() - self._began) // _TELL_SECONDS) > self._told:
+            self._told = periods
+            tell(f"Still running '{self._name}' on the host, after {periods * _TELL_SECONDS} CPU seconds.")
         if time.thread_time() > self._end:
             raise InputError(
                 f"was still running on the host model after {time_limit():g} s. "

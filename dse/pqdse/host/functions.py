@@ -52,6 +52,12 @@ def exposable_statics(program: Kernel | Workload) -> list[set[str]]:
     ]
 
 
+def variable_names(program: Kernel | Workload) -> set[str]:
+    """Of all its parameters, locals and globals."""
+    nodes = (module.node(number) for module in _modules(program) for number in module.nodes)
+    return {each.field("name") for each in nodes if each.field("scope") and each.field("type")} - {""}
+
+
 def source_functions(program: Kernel | Workload) -> dict[str, Function]:
     found: defaultdict[str, list[Function]] = defaultdict(list)
     modules = _modules(program)

@@ -6,9 +6,11 @@ Its top is a C function that we write. It takes a selector and calls one of them
 import hashlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import combinations
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
+from pqdse._engine import Trace
 from pqdse.base.errors import InputError, suggest
 from pqdse.base.folders import cache_dir
 from pqdse.host.functions import Function, Signature, source_functions
@@ -16,6 +18,7 @@ from pqdse.program.kernel import Kernel, door_of
 
 _HEADERS = "#include <stddef.h>\n#include <stdint.h>\n"
 _DOORS = "/* The program's calls arrive here. */\n"
+_PARTING_CYCLES = 13  # for the driver to set and compare the bounds of two windows, on a RISC host
 _OR = "_or_"
 SELECTOR = "entry"
 _Slot = tuple[str, int]  # a type, and which of the parameters of that type
@@ -61,6 +64,25 @@ def entry_definitions(kernel: Kernel) -> dict[str, str]:
     """C that defines each entry under its own name, as a call of the kernel's function."""
     doors = kernel.sources[-1].read_text().partition(_DOORS)[2].splitlines() if kernel.entries else []
     return {name: door.replace(door_of(name), name) for name, door in zip(kernel.entries, doors, strict=True)}
+
+
+def door_cycles(kernel: Kernel, trace: Trace, shares: Sequence[float]) -> float:
+    """What the host spends on a mean call besides the driver's usual path.
+
+    It passes each parameter on. A pointer that the entry lacks is null, which takes the careful path.
+    """
+    program = trace.program
+    own = [each for each in program.functions[0].parameters if not each.expression]
+    pointers = sum("*" in each.c_type for each in own)
+    lacks = [
+        door.partition("{")[0].replace("**", "*").count("*") < pointers
+        for door in entry_definitions(kernel).values()
+    ]
+    careful = sum(
+        share * lacks[call.arguments[0]] for call, share in zip(trace.invocations, shares, strict=True)
+    )
+    pairs = sum(bool(one.may_write or other.may_write) for one, other in combinations(program.windows, 2))
+    return len(own) + careful / sum(shares) * _PARTING_CYCLES * pairs
 
 
 def names_in(parameter: str) -> list[str]:

@@ -12,6 +12,7 @@ from pqdse.base.messages import tell
 from pqdse.design.model import COLD, Capability, Model
 from pqdse.host.abi import with_hosts_char
 from pqdse.host.isa.x86.native_config import memory_config
+from pqdse.host.joint import door_cycles
 from pqdse.host.profile import every, function_rows, kernel_functions
 from pqdse.host.record import Share
 from pqdse.host.timing import execute
@@ -160,7 +161,7 @@ class System:
         else:
             model, scale = self._mean_call(name, workload, share, model, open_model)
         if kernel.entries:
-            timeline.overheads[name] = door_cycles(model.trace, self._soc)
+            timeline.overheads[name] = door_cycles(kernel, model.trace, shares or ())
             return Use(timeline, model, {COLD: 1.0}, scale, len(model.trace.invocations), shares)
         sample = execution.offloads[str(kernel.top)]
         mapping = mapping_cycles(model.trace.program, sample, self._soc.host)
@@ -182,11 +183,6 @@ class System:
 def call_shares(trace: Trace, operation: int) -> tuple[float, ...]:
     """How much of each call of a sampled trace there is in that operation's mean call."""
     return tuple(call.shares[operation] for call in trace.invocations)
-
-
-def door_cycles(trace: Trace, soc: Soc) -> float:
-    """A joint kernel's driver is one call further away, which passes each parameter on."""
-    return soc.offload.register_cycles * len(trace.program.functions[0].parameters)
 
 
 def _operations_per_call(model: Model) -> float:
