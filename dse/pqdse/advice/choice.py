@@ -40,9 +40,10 @@ def _on_the_front(trials: Sequence[Trial]) -> list[Trial]:
 class Choice:
     def __init__(self, survey: Survey, workshop: Workshop, taken: Collection[str], *, joins: bool) -> None:
         """`taken` are the names of the existing cores."""
-        self._survey, self._workshop, self._joins = survey, workshop, joins
+        self._survey, self._workshop = survey, workshop
+        self._joinable = {name for name, each in survey.functions.items() if joins and each.signature}
         self._names = Names(survey.functions, taken)
-        self._misfit = cache(workshop.misfit)
+        self._judge_types = cache(workshop.judge_types)
         self._trials: dict[Rung, Trial] = {}
         self.passed_over = {name: why for name in survey.below if (why := self._objection(name))}
         self._open = [name for name in survey.below if name not in self.passed_over]
@@ -81,11 +82,14 @@ class Choice:
         self._open.remove(function)
 
     def _has_misfit(self, rung: Rung) -> bool:
-        """Passes over those of its functions whose types rule them out."""
-        misfits = {name: why for name in rung if name in self._open and (why := self._misfit(name))}
-        for name, why in misfits.items():
-            self._pass_over(name, why)
-        return bool(misfits)
+        """Whether the types of its functions rule it out. Later ladders allow for that."""
+        for name in rung:
+            why, is_joinable = self._judge_types(name)
+            if why:
+                self._pass_over(name, why)
+            if not is_joinable:
+                self._joinable.discard(name)
+        return not set(rung) <= (self._joinable if len(rung) > 1 else set(self._open))
 
     def _try(self, functions: Rung) -> Trial:
         if functions not in self._trials:
@@ -107,7 +111,7 @@ class Choice:
             speedup, size = survey.speedup(rung), survey.size(rung)
             for name in (each for each in self._open if each not in self._stepped_over):
                 higher = survey.outermost({*rung, name})
-                can_join = self._joins and all(survey.functions[each].signature for each in higher)
+                can_join = self._joinable.issuperset(higher)
                 if (len(higher) == 1 or can_join) and (
                     gain := survey.speedup(higher) / speedup
                 ) > 1 + LEAST_GAIN:
@@ -188,7 +192,7 @@ class Choice:
                 pass
             if rung and self._may_try(rung):
                 self._try(rung)
-        wanted = SINGLES if self._joins else SINGLES_IF_NO_JOINTS
+        wanted = SINGLES if self._joinable else SINGLES_IF_NO_JOINTS
         for name in self._by_own_work():
             if wanted and self._may_try((name,)) and not self._try((name,)).refusal:
                 wanted -= 1

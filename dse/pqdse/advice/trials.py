@@ -77,13 +77,13 @@ class Workshop:
         gates = f"{area_um2 / self._technology.gate_um2 / 1000:.4g}kGE"
         return gates if limits.area_um2(gates, lambda: self._technology.gate_um2) == area_um2 else area_um2
 
-    def misfit(self, function: str) -> str:
-        """Why its types do not suit the host, if they do not. This needs no trace."""
+    def judge_types(self, function: str) -> tuple[str, bool]:
+        """Why they do not suit the host, if so, and whether it can be joined. This needs no trace."""
+        kernel = kernel_within(function, [function], self._survey.workloads, self._soc)
         try:
-            check_types(kernel_within(function, [function], self._survey.workloads, self._soc), self._soc)
+            return "", all(each.is_handle for each in check_types(kernel, self._soc))
         except InputError as error:
-            return f"It cannot be built: {error}"
-        return ""
+            return f"It cannot be built: {error}", False
 
     def attempt(self, name: str, functions: tuple[str, ...]) -> Trial:
         covers = zip(self._study.workloads.values(), self._survey.covers(functions), strict=True)

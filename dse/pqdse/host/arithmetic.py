@@ -71,6 +71,9 @@ def _is_work(step: _Step) -> bool:
         return step.bits > 1 and not step.result.startswith(("%bf.", "%sub.ptr.div"))
     if step.opcode == "call":
         return "@llvm." not in step.text and " asm " not in step.text and bool(step.constants)
+    # One compiler clears the rest of an initialised struct member by member, and the other with memset.
+    if step.opcode == "store" and step.constants == ["0"]:
+        return False
     return step.opcode in ("store", "ret") and step.text.startswith("i") and bool(step.constants)
 
 
