@@ -11,7 +11,7 @@ from pqdse.program.kernel import Kernel
 def trace_file(kernel: Kernel, *, inline: bool, values: bool = False) -> Path:
     """The trace of every call of `kernel.top`, made now unless nothing that it depends on has changed.
 
-    `inline` flattens the callees into the top function; without it, the code is optimised as Aladdin's is.
+    `inline` keeps only the callees that are worth sharing; without it, the code is optimised as Aladdin's.
     `values` also records what each access reads or writes.
     """
     if not kernel.top:

@@ -34,7 +34,7 @@ class Technology(NamedTuple):
     digest: str
     gate_um2: float
     prices_tlb: bool
-    keeps_calls: bool  # otherwise callees are inlined before tracing
+    keeps_calls: bool  # otherwise only the callees that are worth sharing are kept
     assumptions: tuple[str, ...]
     operators: Operators
     memories: Memories
