@@ -25,6 +25,11 @@ def test_sharing_saves_the_copies():
     assert shared["multipliers"] < inlined["multipliers"] / 2
 
 
+def test_the_dataflow_schedule_follows_the_calls():
+    inlined = row_of(["-DINLINED=__attribute__((always_inline))"], schedule="dataflow")
+    assert row_of(schedule="dataflow")["cycles"] == pytest.approx(inlined["cycles"], rel=0.5)
+
+
 def test_a_loop_with_a_call_has_one_lane():
     assert row_of(unroll=2)["status"] == "simulated"
     assert "calls.c:28" in (reason := row_of(**{"unroll.rounds": 2})["reason"])

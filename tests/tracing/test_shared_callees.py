@@ -1,5 +1,7 @@
 """Which callees are built once, and what the proofs and the locals then look like."""
 
+import pytest
+
 from pqdse._engine import NONE, ArrayKind, Opcode
 from pqdse.accelerator.constant_time import Leaks
 
@@ -67,6 +69,23 @@ static void end(struct state* s) {{ free(s->words); }}"""
     assert names(traced.replay()) == ["f", "stir"]
     assert not traced.program.obstacles
     assert local_sizes(traced) == [256]
+
+
+@pytest.mark.parametrize(("other", "shared"), [("&spare", True), ("&s", False)])
+def test_a_callee_is_given_the_pointer_in_a_handle_unless_it_could_change_it(trace, other, shared):
+    callees = """
+struct state { uint32_t* words; };
+static uint32_t step(struct state* s, void* scratch, const uint32_t* in) {
+  uint32_t sum = 0;
+  if (in[0] == 99) memset(scratch, 0, 8);
+  for (int i = 0; i < 64; i++) sum += s->words[i] = in[i] * in[i] * (s->words[i] + sum);
+  return sum;
+}"""
+    body = (
+        f"struct state s = {{a}}, spare = {{0}}; return step(&s, {other}, b) - step(&s, {other}, b + 9) * 3;"
+    )
+    traced = trace(program(body, callees), True)
+    assert ("step" in names(traced)) == shared
 
 
 def test_locals_share_bytes_only_if_they_are_never_alive_together(trace):

@@ -1,5 +1,6 @@
 // What a shared callee can learn from all its call sites, and the form that the hardware needs them in.
 #include <llvm/Analysis/AliasAnalysis.h>
+#include <llvm/Analysis/CaptureTracking.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Local.h>
@@ -29,14 +30,9 @@ bool is_unaliased(const llvm::CallInst& call, unsigned position) {
     if (call.onlyReadsMemory(position) && call.onlyReadsMemory(other)) continue;
     if (!llvm::all_of(objects_behind(call.getArgOperand(other)), is_apart)) return false;
   }
-  // A shared callee loads no pointer of its caller's, so it cannot come upon a local by itself.
-  return llvm::all_of(own, llvm::isIdentifiedFunctionLocal);
-}
-
-std::vector<llvm::CallInst*> sites_of(llvm::Function& callee) {
-  std::vector<llvm::CallInst*> sites;
-  for (llvm::User* user : callee.users()) sites.push_back(llvm::cast<llvm::CallInst>(user));
-  return sites;
+  return llvm::all_of(own, [](const llvm::Value* object) {
+    return llvm::isIdentifiedFunctionLocal(object) && !llvm::PointerMayBeCaptured(object, true);
+  });
 }
 
 // Whether it learnt anything.

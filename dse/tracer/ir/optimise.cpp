@@ -128,6 +128,7 @@ void optimise(const Kernel& kernel, const LabelsByLine& labels, bool flatten) {
     run_passes(module, kPrepare);
     specialise_calls(top);
   }
+  if (flatten) open_handles(top);
   const bool shares = flatten && choose_shared_callees(kernel);
   refuse_too_much_inlining(top);
   if (kernel.is_dynamic) give_storage(top);

@@ -17,6 +17,7 @@ constexpr double kLeastSizeSaved = 16;
 // operations, or else its copies must add up to as many.
 constexpr double kLeastWork = 1024;
 constexpr double kTripsIfUnknown = 64;
+constexpr int kSharingRounds = 3;
 constexpr uint64_t kMaxInlinedInstructions = 2'000'000;
 
 double size_of(const llvm::Instruction& instruction) {
@@ -43,17 +44,17 @@ class CalleeChooser {
 
   bool run() {
     while (llvm::count_if(order_, [&](llvm::Function* each) { return follow_pointers(*each); })) continue;
-    callees_[kernel_.function].copies = 1;
-    for (llvm::Function* function : llvm::reverse(order_)) count_copies(*function);
+    for (llvm::Function* function : order_) measure(*function);
+    for (llvm::Function* function : llvm::reverse(order_)) find_unrolled_calls(*function);
+    // A callee's copies depend on which of its callers are shared, and its size on which of its callees are.
+    for (int round = 0; round < kSharingRounds; round++) {
+      count_copies();
+      for (llvm::Function* function : llvm::drop_end(order_)) decide(*function);
+    }
     bool any = false;
-    for (llvm::Function* function : llvm::drop_end(order_)) {
-      Callee& callee = callees_[function];
-      measure(*function, callee);
-      const double saving = (callee.copies - 1) * callee.size - (callee.copies + 1) * call_size(*function);
-      callee.shared =
-          can_share(*function) && saving >= kLeastSizeSaved && std::max(callee.work, saving) >= kLeastWork;
-      if (callee.shared) function->removeFnAttr(llvm::Attribute::AlwaysInline);
-      any |= callee.shared;
+    for (llvm::Function* function : order_) {
+      if (callees_[function].shared) function->removeFnAttr(llvm::Attribute::AlwaysInline);
+      any |= callees_[function].shared;
     }
     return any;
   }
@@ -70,6 +71,7 @@ class CalleeChooser {
     bool unrolled = false;
     bool shared = false;
     double copies = 0;
+    double own_size = 0;
     double size = 0;  // with all that is inlined in it
     double work = 0;  // operations in one call
   };
@@ -145,41 +147,63 @@ class CalleeChooser {
            is_unrolled(loop->getParentLoop());
   }
 
-  // As if every caller that can be shared were: one that is not is too small to matter.
-  void count_copies(llvm::Function& function) {
+  void find_unrolled_calls(llvm::Function& function) {
     const Callee& caller = callees_[&function];
-    if (caller.calls.empty()) return;
+    if (caller.calls.empty() || kernel_.directives.lanes.empty()) return;
     const llvm::DominatorTree dominators(function);
     const llvm::LoopInfo loops(dominators);
-    const double copies = can_share(function) ? 1 : caller.copies;
-    for (const llvm::CallInst* call : caller.calls) {
-      Callee& callee = callees_[call->getCalledFunction()];
-      if (callee.head != caller.head || callee.head != call->getCalledFunction()) callee.copies += copies;
-      callee.unrolled |= caller.unrolled || is_unrolled(loops.getLoopFor(call->getParent()));
-    }
+    for (const llvm::CallInst* call : caller.calls)
+      callees_[call->getCalledFunction()].unrolled |=
+          caller.unrolled || is_unrolled(loops.getLoopFor(call->getParent()));
   }
 
-  void measure(llvm::Function& function, Callee& whole) {
+  void measure(llvm::Function& function) {
     LoopAnalyses code(function);
-    const llvm::LoopInfo& loops = code.loops;
     double size = 0, work = 0;
     for (const llvm::BasicBlock& block : function) {
       double runs = 1;
-      for (const llvm::Loop* loop = loops.getLoopFor(&block); loop; loop = loop->getParentLoop()) {
+      for (const llvm::Loop* loop = code.loops.getLoopFor(&block); loop; loop = loop->getParentLoop()) {
         const unsigned trips = code.evolution.getSmallConstantTripCount(loop);
         runs *= trips ? trips : kTripsIfUnknown;
       }
-      if (loops.isLoopHeader(&block)) size += kLoopSize;
+      if (code.loops.isLoopHeader(&block)) size += kLoopSize;
       for (const llvm::Instruction& instruction : block) {
         const llvm::Function* callee = defined_callee(instruction);
-        size += !callee                   ? size_of(instruction)
-                : callees_[callee].shared ? call_size(*callee)
-                                          : callees_[callee].size;
+        size += size_of(instruction);
         work += runs * (callee ? callees_[callee].work : size_of(instruction));
       }
     }
-    whole.size = size;
-    whole.work = work;
+    callees_[&function].own_size = size;
+    callees_[&function].work = work;
+  }
+
+  // One that closes a recursion becomes a jump.
+  bool recurs(const llvm::CallInst& call) {
+    return callees_[call.getFunction()].head == call.getCalledFunction() ||
+           call.getCalledFunction() == call.getFunction();
+  }
+
+  void count_copies() {
+    for (auto& [function, callee] : callees_) callee.copies = function == kernel_.function;
+    for (const llvm::Function* function : llvm::reverse(order_)) {
+      const Callee& caller = callees_[function];
+      for (const llvm::CallInst* call : caller.calls) {
+        if (!recurs(*call)) callees_[call->getCalledFunction()].copies += caller.shared ? 1 : caller.copies;
+      }
+    }
+  }
+
+  void decide(const llvm::Function& function) {
+    Callee& callee = callees_[&function];
+    double size = callee.own_size;
+    for (const llvm::CallInst* call : callee.calls) {
+      const llvm::Function& inner = *call->getCalledFunction();
+      size += callees_[&inner].shared || recurs(*call) ? call_size(inner) : callees_[&inner].size;
+    }
+    const double saving = (callee.copies - 1) * size - (callee.copies + 1) * call_size(function);
+    callee.size = size;
+    callee.shared =
+        can_share(function) && saving >= kLeastSizeSaved && std::max(callee.work, saving) >= kLeastWork;
   }
 
   const Kernel& kernel_;

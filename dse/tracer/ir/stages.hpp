@@ -99,7 +99,9 @@ void specialise_calls(llvm::Function& top);
 // For `optimise`. It unrolls short loops so that small local arrays become values.
 void keep_in_registers(const Kernel& kernel, const LabelsByLine& labels);
 
-// For `optimise`. The first leaves some callees as functions, and says if there are any.
+// For `optimise`.
+void open_handles(llvm::Function& top);
+// Leaves some callees as functions, and says if there are any.
 bool choose_shared_callees(const Kernel& kernel);
 void refuse_too_much_inlining(llvm::Function& top);
 void learn_from_call_sites(llvm::Function& top);
@@ -181,6 +183,13 @@ inline std::vector<llvm::CallInst*> calls_in(llvm::Function& function) {
     if (auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction)) calls.push_back(call);
   }
   return calls;
+}
+
+// Nothing but a call uses a callee of the kernel's: a pointer to a function names the original.
+inline std::vector<llvm::CallInst*> sites_of(llvm::Function& callee) {
+  std::vector<llvm::CallInst*> sites;
+  for (llvm::User* user : callee.users()) sites.push_back(llvm::cast<llvm::CallInst>(user));
+  return sites;
 }
 
 }  // namespace pqdse::tracer
