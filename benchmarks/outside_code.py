@@ -34,7 +34,7 @@ class Function(NamedTuple):
     name: str
     scheme: str
     top: str
-    files: str  # each is a .c file of the scheme's or of common/, or a header to include
+    headers: str
     call: str  # of `top`, written F, on the arrays a, b and c
     sizes: str = ""
 
@@ -59,7 +59,7 @@ PQCLEAN = [
         "SPHINCS+-SHAKE-128f `thash`",
         SPHINCS,
         "PQCLEAN_SPHINCSSHAKE128FSIMPLE_CLEAN_thash",
-        "thash_shake_simple.c fips202.c thash.h",
+        "thash.h",
         "F(a, b, 1, (spx_ctx*)c, (uint32_t*)(c + 32)); F(a, b, 35, (spx_ctx*)c, (uint32_t*)(c + 32));",
         "in=560,buf=608",
     ),
@@ -67,7 +67,7 @@ PQCLEAN = [
         "SPHINCS+-SHAKE-128f `wots_gen_leafx1`, 561 hashes",
         SPHINCS,
         "PQCLEAN_SPHINCSSHAKE128FSIMPLE_CLEAN_wots_gen_leafx1",
-        "wotsx1.c thash_shake_simple.c hash_shake.c address.c utils.c fips202.c wotsx1.h params.h",
+        "wotsx1.h params.h",
         "static uint32_t steps[SPX_WOTS_LEN] = {3, 15, 7}; static uint8_t signature[SPX_WOTS_BYTES];"
         "static struct leaf_info_x1 info = {signature, 5, steps}; F(a, (spx_ctx*)c, 5, &info);",
     ),
@@ -75,19 +75,19 @@ PQCLEAN = [
         "HQC-128 `vect_mul`",
         HQC,
         "PQCLEAN_HQC128_CLEAN_vect_mul",
-        "gf2x.c gf2x.h",
+        "gf2x.h",
         "F((uint64_t*)a, (uint64_t*)b, (uint64_t*)c);",
     ),
     Function(
         "Falcon-512 `hash_to_point_vartime`",
         FALCON,
         "PQCLEAN_FALCON512_CLEAN_hash_to_point_vartime",
-        "common.c fips202.c inner.h",
+        "inner.h",
         "inner_shake256_context s; inner_shake256_init(&s); inner_shake256_inject(&s, b, 72);"
         "inner_shake256_flip(&s); F(&s, (uint16_t*)a, 9);",
         "x=1024",
     ),
-    Function("`sha256`, 200 bytes", KEM, "sha256", "sha2.c sha2.h", "F(a, b, 200);", "in=256"),
+    Function("`sha256`, 200 bytes", KEM, "sha256", "sha2.h", "F(a, b, 200);", "in=256"),
 ]
 # The top is what `main` calls for the work, so that the inputs can vary.
 CHSTONE = {
@@ -114,15 +114,12 @@ class Case(NamedTuple):
 
 
 def pqclean_case(checkout: Path, function: Function, main: Path) -> Case:
-    folders = [checkout / function.scheme / "clean", checkout / "common"]
-    files = [
-        next(folder / name for folder in folders if (folder / name).exists())
-        for name in function.files.split()
-    ]
-    includes = "\n".join(f'#include "{file.name}"' for file in files if file.suffix == ".h")
+    scheme, common = checkout / function.scheme / "clean", checkout / "common"
+    includes = "\n".join(f'#include "{name}"' for name in function.headers.split())
     main.write_text(MAIN.format(includes=includes, call=function.call.replace("F(", f"{function.top}(")))
-    sources = [*(file for file in files if file.suffix == ".c"), main]
-    return Case(function.name, sources, function.top, [f"-I{folder}" for folder in folders], function.sizes)
+    shared = [common / name for name in ("fips202.c", "sha2.c", "randombytes.c")]
+    sources = [*sorted(scheme.glob("*.c")), *shared, main]
+    return Case(function.name, sources, function.top, [f"-I{scheme}", f"-I{common}"], function.sizes)
 
 
 def cases(pqclean: Path | None, chstone: Path | None, folder: Path) -> Iterator[Case]:

@@ -45,6 +45,18 @@ def test_pointers_are_left_for_the_caller_and_another_constant_is_an_error(tmp_p
     assert "history" not in [each["name"] for each in spec["windows"]]
 
 
+def test_a_random_call_that_leaves_a_variable_unset_is_dropped(tmp_path):
+    (source := tmp_path / "k.c").write_text("""
+        void f(int a[8], int kind) {
+          int length;
+          switch (kind) { case 1: length = 4; break; case 2: length = 8; }
+          for (int i = 0; i < length; i++) a[i] ^= kind + i;
+        }
+        int main(void) { int a[8] = {0}; f(a, 2); }""")
+    found = pqdse.export_point(source, tmp_path / "out", top="f", verify=True, calls=50)["verification"]
+    assert (found["outputs_match"], found["refused_calls"]) == (True, 0)
+
+
 PACKER = """
 #include <stddef.h>
 #include <stdint.h>

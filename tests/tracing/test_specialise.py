@@ -73,6 +73,30 @@ def test_a_label_keeps_a_loop_and_the_words_of_its_arrays(trace):
     assert traced.count(Opcode.Store) == 512 + 100
 
 
+@pytest.mark.parametrize(
+    ("skipped", "length", "loads"), [(0, 40, 5), (8, 8, 1), (3, 37, 13 + 3), (0, 21, 2 + 5)]
+)
+def test_a_sponge_takes_whole_words_when_its_cursor_and_the_length_allow(trace, skipped, length, loads):
+    traced = trace(
+        HELPERS
+        + f"""
+        uint64_t f(const uint8_t *in, size_t at, size_t n) {{
+          uint64_t s[5] = {{[4] = at}};
+          absorb(s, in, n);
+          return s[0] ^ s[1];
+        }}
+        int main(void) {{
+          uint8_t in[40] = {{1, 2, 3, [9] = 5, [20] = 7}};
+          uint64_t s[5] = {{[4] = {skipped}}};
+          absorb(s, in, {length});
+          return f(in, {skipped}, {length}) != (s[0] ^ s[1]);
+        }}""",
+        inline=True,
+    ).replay()
+    assert not traced.trace.failed_check
+    assert len(traced.offsets("in")) == loads
+
+
 def test_an_overrun_of_a_small_array_is_refused_though_the_array_would_vanish(trace):
     code = """
         int f(const int *in) {

@@ -15,6 +15,8 @@ namespace {
 constexpr double kMostGates = 16'000;
 constexpr double kGatesPerAdderBit = 4;
 constexpr double kMostInstructions = 8'000;
+// So many make up for any error in the estimate of the rest, as where the kernel recurses.
+constexpr double kBusyAccessesPerByte = 64;
 constexpr double kTooCostly = 1e12;
 constexpr unsigned kLongestAssembly = 8;
 constexpr int kMostRounds = 8;
@@ -246,7 +248,9 @@ class Unroller {
     const std::optional<llvm::TypeSize> size = local.getAllocationSize(function_.getDataLayout());
     if (!size || *size > kLargestState || reserved_.has(local)) return;
     const Uses uses = uses_of(local);
-    if (!frequencies_.matters(uses.accesses) || (uses.all_fixed && choose_if_cheap(uses.loops))) return;
+    const bool is_busy =
+        uses.accesses >= kBusyAccessesPerByte * size->getFixedValue() || frequencies_.matters(uses.accesses);
+    if (!is_busy || (uses.all_fixed && choose_if_cheap(uses.loops))) return;
     // It stays in memory, but a load of what was filled in, and a fill of what is stored anew, can still go.
     if (uses.has_fixed_load) choose_if_cheap(uses.fills);
   }

@@ -153,9 +153,10 @@ bool is_cheap_to_copy(llvm::Instruction& instruction, const llvm::Loop& loop, Lo
                 llvm::ICmpInst>(instruction)) {
     return true;
   }
+  if (!instruction.getType()->isIntegerTy() || instruction.mayReadOrWriteMemory()) return false;
   return instruction.getType()->isIntegerTy(1) ||
-         (instruction.getType()->isIntegerTy() && !instruction.mayReadOrWriteMemory() &&
-          code.evolution.hasComputableLoopEvolution(code.evolution.getSCEV(&instruction), &loop));
+         code.evolution.getLoopDisposition(code.evolution.getSCEV(&instruction), &loop) !=
+             llvm::ScalarEvolution::LoopVariant;
 }
 
 std::optional<llvm::KnownBits> stream_start(llvm::Instruction& access, const llvm::Loop& loop,

@@ -25,4 +25,8 @@ struct ByteLoop {
 };
 std::optional<ByteLoop> as_byte_loop(llvm::Loop& loop, const Origins& origins, LoopAnalyses& code);
 
+// Gives loops that put bytes into words at a cursor a copy for whole words. Returns the functions that
+// changed.
+std::set<llvm::Function*> copy_cursor_loops(llvm::Function& top, const Reserved& reserved);
+
 }  // namespace pqdse::tracer

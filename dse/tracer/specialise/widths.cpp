@@ -17,7 +17,8 @@ constexpr double kLeastSaving = 0.25;
 constexpr unsigned kShortestPlainRun = 4;
 constexpr unsigned kMostStraightWords = 4;
 
-constexpr const char* kAfterWidening = "simplifycfg,COMBINE,early-cse<memssa>,COMBINE,simplifycfg";
+constexpr const char* kAfterWidening =
+    "simplifycfg,COMBINE,bdce,COMBINE,early-cse<memssa>,COMBINE,simplifycfg";
 constexpr const char* kAfterFitting =
     "instsimplify,early-cse<memssa>,COMBINE,gvn<no-pre;no-load-pre>,dse,bdce,COMBINE,adce,simplifycfg";
 
@@ -238,9 +239,14 @@ void move_words(const Kernel& kernel, const LabelsByLine& labels) {
   llvm::Function& top = *kernel.function;
   const Reserved reserved(kernel, labels);
   for (llvm::Function* function : kernel_functions(top)) prepare_loops(*function);
+  std::set<llvm::Function*> changed = copy_cursor_loops(top, reserved);
+  for (llvm::Function* function : changed) {
+    run_passes(*function, kAfterWidening);
+    prepare_loops(*function);
+  }
   Widths widths;
   WidthChooser(top, reserved).choose(widths);
-  std::set<llvm::Function*> changed = widen_loops(top, reserved, widths);
+  changed.merge(widen_loops(top, reserved, widths));
   for (llvm::Function* function : changed) run_passes(*function, kAfterWidening);
   merge_runs(top, reserved, widths, changed);
   fit_accesses(top, widths, changed);

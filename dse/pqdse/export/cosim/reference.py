@@ -6,6 +6,7 @@ It shares no step with the tracer, so a fault in making the hardware cannot hide
 import re
 from collections.abc import Collection
 from functools import partial
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -85,11 +86,34 @@ def _number_blocks(module: Module, functions: list[str]) -> list[list[Place]]:
     return blocks
 
 
+def _watch_variables(function: str) -> str:
+    """Gives each plain variable a flag for whether it is set, which a `switch` may leave undone."""
+    numbers = count()
+
+    def watch(access: re.Match[str]) -> str:
+        if access["opcode"] == "store":
+            return f"{access[0]}  store i1 true, ptr {access['name']}.set\n"
+        flag = f"%is_set.{next(numbers)}"
+        check = f"call void @pqdse_reads_variable(i1 zeroext {flag})"
+        return f"  {flag} = load i1, ptr {access['name']}.set\n  {check}\n{access[0]}"
+
+    for name in re.findall(r"^  (%\w+) = alloca (?:i\d+|ptr), align", function, flags=re.M):
+        pattern = rf"^  (?:\S+ = )?(?P<opcode>load|store) .*, ptr (?P<name>{name}), align.*\n"
+        others = re.sub(pattern + r"|^ +#dbg.*", "", function, flags=re.M)
+        if name != "%retval" and len(re.findall(rf"{name}(?![\w.])", others)) == 1:
+            flag = f"  {name}.set = alloca i1\n  store i1 false, ptr {name}.set\n"
+            function = re.sub(pattern, watch, function, flags=re.M).replace(
+                f"  {name} = ", f"{flag}  {name} = "
+            )
+    return function
+
+
 def _declare(module: Module, blocks: list[list[Place]], faults: Collection[tuple[str, int]]) -> None:
     flags = [any((Path(file).name, line) in faults for file, line in places) for places in blocks]
     listed = ", ".join(f"i8 {flag:d}" for flag in flags)
     module.entities |= {
         "pqdse_block": "declare void @pqdse_block(i32)\n",
+        "pqdse_reads_variable": "declare void @pqdse_reads_variable(i1 zeroext)\n",
         "pqdse_block_count": f"@pqdse_block_count = constant i32 {len(blocks)}\n",
         "pqdse_may_fault": f"@pqdse_may_fault = constant [{len(flags)} x i8] [{listed}]\n",
     }
@@ -112,6 +136,7 @@ def instrument(linked: Linked, faults: Collection[tuple[str, int]], folder: Path
     own = module.reachable([kernel, *bound])
     functions = defined_functions(own)
     blocks = _number_blocks(module, functions)
+    module.edit(functions, _watch_variables)
     _declare(module, blocks, faults)
     module.edit(set(functions) - {kernel}, lambda text: _with_attribute(text, "alwaysinline"))
     others = set(defined_functions(list(module.entities))) - set(functions)

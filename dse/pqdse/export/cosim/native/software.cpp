@@ -27,7 +27,7 @@ constexpr size_t kStackBytes = size_t{8} << 20;
 constexpr size_t kMaxAllocation = size_t{1} << 26;
 constexpr size_t kMaxConstants = 256;
 
-enum Lapse : uint8_t { kOverflow = 1, kWideShift = 2, kMisaligned = 4 };
+enum Lapse : uint8_t { kOverflow = 1, kWideShift = 2, kMisaligned = 4, kUnset = 8 };
 
 struct Watch {
   Purpose purpose = Purpose::Probe;
@@ -145,6 +145,10 @@ void pqdse_block(uint32_t block) {
   watch->seen[block] = true;
   watch->run.blocks.push_back(block);
   watch->run.may_fault |= pqdse_may_fault[block];
+}
+
+void pqdse_reads_variable(bool is_set) {
+  if (!is_set) on_lapse(kUnset);
 }
 
 void pqdse_calls_out() { end_run(Ending::LeftOut); }
