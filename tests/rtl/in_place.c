@@ -19,7 +19,11 @@ void running_sum(uint16_t* a, int n) {
   for (int i = 1; i < n; i++) a[i] = (uint16_t)(a[i] + a[i - 1]);
 }
 
-// Its lanes may not run, and nothing says how long the arrays are.
+void invert(uint8_t* to, const uint8_t* from, int n) {
+  for (int i = 0; i < n; i++) to[i] = (uint8_t)~from[i];
+}
+
+// Each lane's load decides whether the next runs, and nothing says how long the arrays are.
 void copy_until_zero(uint8_t* to, const uint8_t* from) {
   for (int i = 0; from[i]; i++) to[i] = from[i];
 }
@@ -57,6 +61,7 @@ int main(void) {
   pack(bytes, r);
   running_sum(sums, 37);
   copy_until_zero(bytes, text);
+  invert((uint8_t*)sums, bytes, 77);
   shuffle(key, 5);
   remember(remember(130));
 }

@@ -32,6 +32,10 @@ def test_neighbours_share_a_request(lanes, width):
     assert row_of("add", unroll=lanes, shared_ports=1, shared_width=width)["cycles"] <= requests + 3
 
 
+def test_so_do_lanes_that_may_not_run():
+    assert row_of("invert", unroll=8, shared_ports=1)["cycles"] < 2 * 10 + 8
+
+
 def test_ports_that_meet_in_a_bank_stall(tmp_path):
     (soc := tmp_path / "narrow.yaml").write_text("extends: ibex\noffload: {sram_banks: 2}\n")
     assert row_of("add", str(soc), unroll=2, shared_width=4)["cycles"] >= 2 * 32
@@ -87,6 +91,7 @@ def test_the_rtl_follows_the_c_and_the_model(against_c):
         ("running_sum", {"unroll": 4}),
         ("copy_until_zero", {"unroll": 4}),
         ("shuffle", {"unroll": 3, "private_bytes": 0}),
+        ("invert", {"unroll": 8, "shared_ports": 1}),
         ("remember", {}),
     ],
 )

@@ -5,19 +5,38 @@ namespace {
 
 // Neighbours in memory are near each other in the code too, and a longer search would be quadratic.
 constexpr size_t kBundlesSearched = 16;
-// Each lane's predicate adds a gate or two to that of the lane before, and a port has at most 16.
-constexpr int kDeepestPredicate = 40;
+// Each lane's predicate adds a few cells to that of the lane before, and a port has at most 16 lanes.
+constexpr size_t kCellsSearched = 256;
 
 }  // namespace
 
 // As far as the gates show it: the premise is a conjunction that includes the conclusion.
-bool Bundles::implies(Bit premise, Bit conclusion, int depth) const {
-  if (premise == conclusion || conclusion == 1) return true;
-  if (premise < conclusion || depth == 0) return false;
-  const Cell& cell = logic_.cell(logic_.driver(premise));
-  if (cell.kind != Kind::And || cell.bits.size() > 1) return false;
-  return std::ranges::any_of(cell.operands,
-                             [&](BitView term) { return implies(term[0], conclusion, depth - 1); });
+bool Bundles::implies(Bit premise, Bit conclusion) const {
+  Bits terms{1, premise};
+  for (size_t at = 0; at < std::min(terms.size(), kCellsSearched); ++at) {
+    if (terms[at] == conclusion) return true;
+    const Cell& cell = logic_.cell(logic_.driver(terms[at]));
+    if (terms[at] < conclusion || cell.kind != Kind::And || cell.bits.size() > 1) continue;
+    for (const BitView term : cell.operands) terms.push_back(term[0]);
+  }
+  return false;
+}
+
+// Whether it can be known before that load is made, because it needs nothing that was loaded since.
+bool Bundles::can_precede(Bit bit, const Cell& load) const {
+  Bits cells{logic_.driver(bit)};
+  for (size_t at = 0; at < cells.size(); ++at) {
+    const Cell& cell = logic_.cell(cells[at]);
+    if (cell.id < load.id) continue;
+    if (cell.kind == Kind::Load || at == kCellsSearched) return false;
+    for (const BitView operand : cell.operands) {
+      for (const Bit input : operand) {
+        const uint32_t id = logic_.driver(input);
+        if (id >= load.id && !cells.contains(id)) cells.push_back(id);
+      }
+    }
+  }
+  return true;
 }
 
 // A guard compares single words, and a flattened nest orders its inner and its outer code by different rules.
@@ -52,8 +71,7 @@ std::optional<int32_t> Bundles::distance_to(const Bundle& bundle, const Word& wo
   // Two accesses to an array of several windows may each have another base.
   const bool same_access = first.node == request.node && first.position == request.position;
   if (!same_access && (first.is_volatile || request.is_volatile || place.windowed)) return {};
-  if (!can_share(first.node, request.node) || !implies(place.wanted, bundle.place.wanted, kDeepestPredicate))
-    return {};
+  if (!can_share(first.node, request.node) || !implies(place.wanted, bundle.place.wanted)) return {};
   return distance;
 }
 
@@ -63,21 +81,6 @@ bool Bundles::can_wait(const Bundle& stores, const History& history) const {
     const Request& request = words_[member.word].request;
     return history.overlapping(request.address, request.node).last() == member.position;
   });
-}
-
-// Cells are in topological order, so all that later members may need is made first.
-void Bundles::open_load(Bundle& bundle, const Memory& memory) {
-  const uint32_t bytes = memory.words * memory.word_bytes;
-  const BitView offset = bundle.place.offset;
-  bundle.inside = {1};
-  if (bundle.place.readable == Readable::Array) {
-    for (uint32_t skip = memory.word_bytes; skip < memory.sram.port_bytes; skip += memory.word_bytes)
-      bundle.inside.push_back(skip < bytes ? logic_.less(offset, constant(bytes - skip, offset.size())) : 0);
-  } else {
-    bundle.inside.resize(memory.sram.port_bytes / memory.word_bytes, 1);
-  }
-  bundle.cell = &logic_.declare(Kind::Load, size_t{8} * memory.sram.port_bytes);
-  bundle.bits = bundle.cell->bits;
 }
 
 void Bundles::join_load(Bundle& bundle, Word& word, Bit predicate, Bit enable) {
@@ -110,41 +113,47 @@ void Bundles::make_store(Bundle& bundle, const Word& last) {
   last_store_ = bundle.cell->id;
 }
 
+// When the bundle must read the word, if it can. What lies beside the driver's own arrays is harmless to
+// read.
+std::optional<Bit> Bundles::enable_for(const Bundle& loads, const Word& word, const SramPlace& place,
+                                       const History& history) const {
+  if (last_store_ > loads.cell->id) {
+    RequestSet stores = history.overlapping(word.request.address, word.request.node);
+    stores.keep(history.stores());
+    if (stores.last() != kNone) return {};
+  }
+  if (place.wanted == loads.place.wanted || loads.place.lent) return 1;
+  return can_precede(word.predicate, *loads.cell) ? std::optional(word.predicate) : std::nullopt;
+}
+
 void Bundles::add(Word& word, uint32_t position, const SramPlace& place, const Memory& memory,
                   const History& history) {
-  const Request& request = word.request;
-  const auto is_free_of_stores = [&] {
-    RequestSet stores = history.overlapping(request.address, request.node);
-    stores.keep(history.stores());
-    return stores.last() == kNone;
-  };
+  const bool store = word.request.store;
   int32_t distance = 0;
-  for (size_t at = bundles_.size();
-       word.bundle == kNone && at-- > 0 && bundles_.size() - at <= kBundlesSearched;) {
-    const Bundle& bundle = bundles_[at];
-    const auto found = distance_to(bundle, word, place, memory);
-    if (!found) continue;
-    const bool may_read = place.wanted == bundle.place.wanted || bundle.place.readable != Readable::Word;
-    if (request.store ? can_wait(bundle, history)
-                      : may_read && (last_store_ < bundle.cell->id || is_free_of_stores())) {
-      word.bundle = at;
-      distance = *found;
-    }
+  Bit enable = 1;
+  for (size_t at = bundles_.size(); at-- > 0 && bundles_.size() - at <= kBundlesSearched;) {
+    const auto found = distance_to(bundles_[at], word, place, memory);
+    if (!found || (store && !can_wait(bundles_[at], history))) continue;
+    const std::optional<Bit> when = store ? 1 : enable_for(bundles_[at], word, place, history);
+    if (!when) continue;
+    word.bundle = at;
+    distance = *found;
+    enable = *when;
+    break;
   }
   if (word.bundle == kNone) {
     word.bundle = bundles_.size();
-    bundles_.push_back({place, memory.word_bytes});
-    if (!request.store) open_load(bundles_.back(), memory);
+    Bundle& made = bundles_.emplace_back(Bundle{place, memory.word_bytes});
+    if (!store)
+      made.bits = (made.cell = &logic_.declare(Kind::Load, size_t{8} * memory.sram.port_bytes))->bits;
   }
   Bundle& bundle = bundles_[word.bundle];
   bundle.members.push_back({static_cast<uint32_t>(words_.size()), position, distance});
   bundle.low = std::min(bundle.low, distance);
   bundle.high = std::max<int32_t>(bundle.high, distance + memory.word_bytes);
-  if (request.store) return make_store(bundle, word);
-  const Bit predicate =
-      bundle.members.size() == 1 ? word.predicate : words_[bundle.members[0].word].predicate;
-  join_load(bundle, word, predicate,
-            place.wanted == bundle.place.wanted ? 1 : bundle.inside[distance / memory.word_bytes]);
+  if (store) return make_store(bundle, word);
+  join_load(bundle, word,
+            bundle.members.size() == 1 ? word.predicate : words_[bundle.members[0].word].predicate, enable);
 }
 
 std::optional<Request> Bundles::carried_by(uint32_t word) const {

@@ -20,13 +20,10 @@ struct Word {
   bool overwritten = false;
 };
 
-// What a load may read for a neighbour whose code may not run.
-enum class Readable : uint8_t { Word, Array, Beyond };
-
 struct SramPlace {
   BitView array, offset;
-  Bit wanted;  // the C makes the access, whether or not it is inside its array
-  Readable readable;
+  Bit wanted;     // the C makes the access, whether or not it is inside its array
+  bool lent;      // its array is the driver's, whichever it is
   bool windowed;  // its array may have several windows
 };
 
@@ -57,16 +54,17 @@ class Bundles {
     int32_t low = 0, high = 0;  // the members' bytes, from the first's
     Cell* cell = nullptr;
     BitView bits = {};  // all that a load can give
-    Bits inside = {};   // by word from the first: whether it is in the array
     Bits enables = {};  // of a load's bytes
   };
 
   std::optional<int32_t> distance_to(const Bundle& bundle, const Word& word, const SramPlace& place,
                                      const Memory& memory) const;
   bool can_share(uint32_t node, uint32_t other) const;
-  bool implies(Bit premise, Bit conclusion, int depth) const;
+  bool implies(Bit premise, Bit conclusion) const;
+  bool can_precede(Bit bit, const Cell& load) const;
   bool can_wait(const Bundle& stores, const History& history) const;
-  void open_load(Bundle& bundle, const Memory& memory);
+  std::optional<Bit> enable_for(const Bundle& loads, const Word& word, const SramPlace& place,
+                                const History& history) const;
   void join_load(Bundle& bundle, Word& word, Bit predicate, Bit enable);
   void make_store(Bundle& bundle, const Word& last);
 

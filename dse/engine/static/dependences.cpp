@@ -83,10 +83,18 @@ class GraphBuilder {
     }
     std::sort(ids.begin(), ids.end());
     graph.operations.reserve(ids.size());
-    for (const uint32_t id : ids) {
-      numbers_[id] = graph.operations.size();
-      graph.operations.push_back({&datapath_.live.cell(id)});
+    for (const uint32_t id : ids) numbers_[id] = kNone;
+    for (const uint32_t id : ids) add_after_inputs(graph, id);
+  }
+
+  // Only a load from the SRAM has inputs that are newer than itself: the enables of its riders.
+  void add_after_inputs(RegionGraph& graph, uint32_t id) {
+    if (!id || numbers_[id] != kNone) return;
+    if (logic_.cell(id).kind != Kind::Variable) {
+      for (const uint32_t input : datapath_.live.inputs(id)) add_after_inputs(graph, input);
     }
+    numbers_[id] = graph.operations.size();
+    graph.operations.push_back({&datapath_.live.cell(id)});
   }
 
   Operations drivers(BitView bits) {

@@ -5,7 +5,7 @@
 
 namespace pqdse::compiler {
 
-// Operations are numbered in topological order, which is that of their cells.
+// Operations are numbered in topological order, and requests in that of their cells.
 using Operations = View<uint32_t>;
 
 // All of `later`, `distance` passes on, start at least `latency` cycles after all of `earlier`.

@@ -31,11 +31,11 @@ int64_t likely_passes(const Loop& loop, uint32_t lanes) {
   return (trips + lanes - 1) / lanes;
 }
 
-// A load from the SRAM reads its riders' words whether or not their code runs.
+// A bit for each byte that a load from the SRAM reads whenever it is made.
 uint32_t bytes_read_by(const Request& load) {
   const BitView enables = load.cell->operands[Request::kIndex];
   uint32_t bytes = 0;
-  for (size_t at = 0; at < enables.size(); ++at) bytes |= uint32_t{enables[at] != 0} << at;
+  for (size_t at = 0; at < enables.size(); ++at) bytes |= uint32_t{enables[at] == 1} << at;
   return bytes;
 }
 
@@ -288,11 +288,9 @@ StaticPlan Design::plan() const {
           plan.nodes[word.node].requests.back().traced = masked->first_shares[word.array];
       };
       const Memory& memory = shape.memories[request.array];
-      if (request.store) {
-        request.for_words([&](const Request& word) { add(word, (1U << memory.word_bytes) - 1); });
-      } else {
-        add(request, memory.in_sram() ? bytes_read_by(request) : 0);
-      }
+      add(request,
+          memory.in_sram() && !request.store ? bytes_read_by(request) : (1U << memory.word_bytes) - 1);
+      for (const Request& rider : request.riders) add(rider, (1U << memory.word_bytes) - 1);
     }
   }
   return plan;

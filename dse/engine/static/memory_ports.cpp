@@ -66,10 +66,8 @@ MemoryPorts connect_memories(Module& module, const Memories& memories, View<Slot
   std::vector<BankPorts> banked;
   banked.reserve(groups.size());
   for (const auto& [array, section, channels] : groups) {
-    if (memories[channels[0].slot->uses[0].array].in_sram()) {
-      module.section(section, "sram");
-      ports.sram = connect_sram(module, memories, channels, stalls);
-    } else if (array == kCache) {
+    if (array == kCache && !cached) continue;
+    if (array == kCache) {
       module.section(section, "cache");
       ports.cache_bits = connect_cache(module, memories, channels, ending, stalls);
       ports.cache_ports = channels.size();
@@ -77,6 +75,10 @@ MemoryPorts connect_memories(Module& module, const Memories& memories, View<Slot
       banked.emplace_back(module, memories[array], section, channels).arbitrate(stalls);
       ports.followers[array] = std::move(banked.back().followers);
     }
+  }
+  if (!groups.empty() && groups[0].array == kCache && !cached) {
+    module.section(groups[0].section, "sram");
+    ports.sram = connect_sram(module, memories, groups[0].channels, stalls);
   }
   if (cached) module.connect(*answered, {{stalls.answered}});
   module.section(Module::kControl, "advance");

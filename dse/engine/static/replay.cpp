@@ -164,15 +164,10 @@ class Call {
   }
 
   void plan_in_sram(const StaticRequest& request, Access access) {
-    const Array& array = setting_.program.arrays[access.array];
-    const uint32_t offset = access.offset + request.skip;
-    const bool is_callers =
-        array.kind == ArrayKind::Argument || (array.kind == ArrayKind::Global && !array.internal);
-    const uint32_t room = is_callers ? std::min(array.bytes - offset, 31U) : 31;
     const uint32_t skew = setting_.start.skews.empty() ? 0 : setting_.start.skews[access.array];
     step(request.step)
-        .sram.add(request.slot, request.array, request.store, offset + skew,
-                  request.bytes & ((1U << room) - 1), setting_.memory.sram.banks);
+        .sram.add(request.slot, request.array, request.store, skew + access.offset + request.skip,
+                  request.bytes, setting_.memory.sram.banks);
   }
 
   Step& step(uint32_t ahead) { return steps_[(next_step_ + ahead) & (steps_.size() - 1)]; }

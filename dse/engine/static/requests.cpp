@@ -75,12 +75,12 @@ Choice Requests::access_sram(uint32_t instruction, Request request, View<Target>
   const Pointees& reached = analysis_.reached_by(instruction);
   Bits chosen, happens;
   uint32_t longest = targets[0].array;
-  bool checked = false, ours = true, windowed = false;
+  bool checked = false, lent = true, windowed = false;
   for (const Target& target : targets) {
     chosen.push_back(target.chosen);
     happens.push_back(target.predicate);
     checked |= target.predicate != logic_.all({running, target.chosen});
-    ours &= !memories_[target.array].shared();
+    lent &= !memories_[target.array].shared();
     windowed |= memories_[target.array].windows > 1;
     if (memories_[target.array].words > memories_[longest].words) longest = target.array;
   }
@@ -90,9 +90,7 @@ Choice Requests::access_sram(uint32_t instruction, Request request, View<Target>
                                                   : Bits(pointer.slice(code_.pointer_bits, number_bits))),
                   {},
                   logic_.all({running, is_here}),
-                  ours                                  ? Readable::Beyond
-                  : targets.size() == 1 && memory.whole ? Readable::Array
-                                                        : Readable::Word,
+                  lent,
                   windowed};
   const Bit predicate = checked ? logic_.any(happens) : place.wanted;
   request.array = memory.family;

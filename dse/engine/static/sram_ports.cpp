@@ -25,6 +25,14 @@ Bits lowest(Module& module, BitView bits) {
   return module.pick(positions);
 }
 
+// The reply, or else the last one that came.
+Bits latest(Module& module, Bit came, BitView reply) {
+  Cell& newest = module.add_register("newest", reply.size());
+  const Bits word = module.mux(came, reply, newest.bits);
+  module.drive(newest, word);
+  return word;
+}
+
 // From an array and an offset to an address of the host.
 class Translator {
  public:
@@ -251,6 +259,8 @@ SramPorts connect_sram(Module& module, const Memories& memories, View<Channel> c
   Translator translator(module, memories, channels, ports);
   Interconnect interconnect(module, memories[channels[0].slot->uses[0].array].sram);
   const Bit accepted = module.input("sram_gnt", 1)[0];
+  // Then a request goes out only as its step ends, so the step never needs the word before it any longer.
+  const bool is_alone = channels.size() == 1 && stalls.blocked.empty();
   for (const Channel& channel : channels) {
     module.name({"sram_port", "", static_cast<uint32_t>(ports.widths.size())});
     size_t loaded = 0, width = 0;
@@ -262,15 +272,15 @@ SramPorts connect_sram(Module& module, const Memories& memories, View<Channel> c
     const Bits enables = channel.pick(module, [&](const Use& use) { return resize(use.index, width); });
     const auto [address, inside] = translator.translate(channel, enables);
     stalls.strays.push_back(module.all({channel.valid, module.not_(inside)}));
-    const Bit pending = module.all({channel.valid, inside, module.not_(channel.is_served())});
+    const Bit pending = module.all({channel.valid, inside, is_alone ? 1 : module.not_(channel.is_served())});
     const Bit served = module.all({interconnect.request(channel, pending, address, enables), accepted});
     const Bit issued = module.all({served, stalls.go});
     stalls.blocked.push_back(module.all({pending, module.not_(served)}));
-    stalls.issued.emplace_back(&channel, issued);
+    if (!is_alone) stalls.issued.emplace_back(&channel, issued);
     if (loaded == 0) continue;
     const Bit came = module.drive(module.add_register("came", 1), {issued})[0];
-    const Bits reply = interconnect.reply(address, std::bit_ceil(loaded));
-    const Bits word = channel.hold(module, {Choice{came, reply.first(8 * loaded)}});
+    const Bits reply = interconnect.reply(address, std::bit_ceil(loaded)).first(8 * loaded);
+    const Bits word = is_alone ? latest(module, came, reply) : channel.hold(module, {Choice{came, reply}});
     for (const auto& [array, wire] : channel.slot->loaded)
       module.connect(*wire, {word.first(wire->bits.size())});
   }

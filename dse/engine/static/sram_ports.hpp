@@ -14,7 +14,8 @@ struct SramPorts {
 };
 
 // A port moves its bytes at any address, and has them in the next cycle. It waits while an earlier port still
-// wants one of its banks, so the requests of a step take effect in program order.
+// wants one of its banks, so the requests of a step take effect in program order. `stalls` must have all
+// others.
 SramPorts connect_sram(Module& module, const Memories& memories, View<Channel> channels, Stalls& stalls);
 
 }  // namespace pqdse::compiler

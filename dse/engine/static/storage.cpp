@@ -49,12 +49,8 @@ void add_windows(const Program& program, Memories& memories) {
     const Window& window = program.windows[number];
     Memory& memory = memories[window.array];
     ++memory.windows;
-    memory.bounds = bounds_of(program, number);
-    if (!memory.in_sram()) continue;
-    memory.whole = memory.bounds == Bounds::Known;
-    if (can_clash(program, window)) continue;
-    memory.whole |= window.size_source == SizeSource::Declaration;
-    memory.bounds = Bounds::Known;
+    memory.bounds =
+        memory.in_sram() && !can_clash(program, window) ? Bounds::Known : bounds_of(program, number);
   }
 }
 

@@ -35,7 +35,6 @@ struct Memory {
   // In the SRAM, arrays that one access can choose between are a family, whose requests are ordered together.
   uint32_t family = 0;  // its first array
   bool alone = true;
-  bool whole = false;  // every caller's object has all of its bytes, and none of them is another array's
   SramDesign sram = {};
 
   bool operator==(const Memory&) const = default;
