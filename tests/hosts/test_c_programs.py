@@ -143,6 +143,13 @@ def test_hardware_that_goes_where_shared_memory_differs_is_refused(c_file, body,
         pqdse.evaluate(c_file(HEADERS + SHARED.replace("BODY", body)), top="f", soc="ibex")
 
 
+def test_an_initialiser_may_leave_members_at_zero(c_file):
+    source = """struct reader { const uint8_t *next; uint32_t bits, count; };
+    int f(const uint8_t *in) { struct reader r = {.next = in}; return r.bits + *r.next; }
+    int main(void) { uint8_t in[1] = {0}; return f(in); }"""
+    assert pqdse.evaluate(c_file(HEADERS + source), top="f", soc="ibex")["status"][0] == "simulated"
+
+
 def test_counts_fixed_widths_and_other_functions_are_accepted(c_file):
     source = """
     struct state { uint8_t a; uint64_t b; struct { char c; double d; } inner[2]; };
