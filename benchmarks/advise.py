@@ -78,6 +78,8 @@ def _command(row: str, args: Namespace) -> list[str]:
     if root is None:
         raise SystemExit(f"the row {row} needs {option}.")
     flags = [f"-D{each.macro}={each.prefix}" for each in schemes]
+    # A verification that is not timed would take long in RTL, and the signatures are compared anyway.
+    flags += ["-DVERIFIES=0" for each in schemes if "signature" in each.operations]
     sources = [f"{root / each.folder}/*.c" for each in schemes]
     if NATIVE in schemes:
         flags += ["-DMLK_CONFIG_PARAMETER_SET=768", "-DRANDOMBYTES", f"-I{root / 'mlkem'}"]

@@ -7,6 +7,10 @@
 #define JOIN(prefix, name) prefix##name
 #define OF(prefix, name) JOIN(prefix, name)
 
+#ifndef VERIFIES
+#define VERIFIES 1
+#endif
+
 enum { kRoom = 20000 };
 
 #ifdef RANDOMBYTES /* for a library that brings none */
@@ -35,7 +39,7 @@ static int signature_works(void) {
   size_t length = 0;
   return !OF(SIGNATURE, keypair)(public_key, secret_key) &&
          !OF(SIGNATURE, signature)(signature, &length, message, sizeof message, secret_key) &&
-         !OF(SIGNATURE, verify)(signature, length, message, sizeof message, public_key);
+         (!VERIFIES || !OF(SIGNATURE, verify)(signature, length, message, sizeof message, public_key));
 #else
   return 1;
 #endif
