@@ -1,5 +1,6 @@
-// The simulator of stored_bits.py. `faults SEED COUNT` flips one stored bit in each of COUNT copies of the
+// The simulator of stored_bits.py. `bits SEED COUNT` flips one stored bit in each of COUNT copies of the
 // process, and prints what came of it. `ENDING SEED SECRET` makes a call, ends it so, and prints every bit.
+// `variables` is like `bits`, but draws each variable as often, whatever its size.
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -75,7 +76,8 @@ void judge(const std::pair<Bytes, Bytes>& made, const Bytes& right) {
   const auto& [before, after] = made;
   bool spoilt = strayed;
   for (size_t at = 0; at < before.size(); ++at) spoilt |= after[at] != before[at] && after[at] != right[at];
-  if (failure & kAlarm) report(!*alarm_pin ? "driver_only" : spoilt ? "alarm_after_wrong_store" : "alarm");
+  if (alarm_pin && failure & kAlarm)
+    report(!*alarm_pin ? "driver_only" : spoilt ? "alarm_after_wrong_store" : "alarm");
   if (failure) report("error_status");
   if (after != right || strayed) report("wrong");
 }
@@ -84,7 +86,7 @@ void judge(const std::pair<Bytes, Bytes>& made, const Bytes& right) {
 void power_on(uint64_t seed) { pqdse_power_on(seed / 2); }
 
 // A fault strikes in the first of two calls, and may lie dormant until the second.
-void inject_faults(uint64_t seed, size_t count) {
+void inject_faults(uint64_t seed, size_t count, bool by_variable) {
   uint64_t cycles = 0, now = 0;
   after_edge = [&] { ++cycles; };
   const Bytes first = make_call(seed).second;
@@ -101,6 +103,7 @@ void inject_faults(uint64_t seed, size_t count) {
   std::mt19937_64 random(seed);
   std::vector<size_t> strikes(cycles);
   while (count--) ++strikes[random() % cycles];
+  if (by_variable) bits.assign(bits.size(), 1);
   std::discrete_distribution<size_t> by_bits(bits.begin(), bits.end());
   after_edge = [&] {
     for (; place.empty() && now < cycles && strikes[now] > 0; --strikes[now]) {
@@ -181,8 +184,8 @@ void pqdse_break_off(const char* reason) {
 int main(int, char** arguments) {
   const uint64_t seed = std::stoull(arguments[2]), number = std::stoull(arguments[3]);
   power_on(seed);
-  if (std::string_view(arguments[1]) == "faults")
-    inject_faults(seed, number);
+  if (const std::string_view mode = arguments[1]; mode == "bits" || mode == "variables")
+    inject_faults(seed, number, mode == "variables");
   else
     end_calls(arguments[1], seed, number);
 }

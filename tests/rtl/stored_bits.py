@@ -114,8 +114,9 @@ class Bench:
     def _run(self, *arguments):
         return subprocess.check_output([self._program, *map(str, arguments)], text=True).splitlines()
 
-    def faults(self, count, seed=1):
-        bits, *lines = self._run("faults", seed, count)
+    def faults(self, count, seed=1, evenly="bits"):
+        """Drawn evenly over "variables", they strike the few bits of control far more often."""
+        bits, *lines = self._run(evenly, seed, count)
         places = {}
         for outcome, place in re.findall(
             r"(?m)^(\w+) (TOP.*)$", "\n".join(lines)

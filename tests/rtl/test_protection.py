@@ -140,8 +140,8 @@ def test_without_protection_faults_spoil_outputs_and_secrets_outlast_a_reset(tmp
 )
 def test_no_fault_spoils_an_output_unnoticed_and_no_secret_outlasts_zeroisation(tmp_path, top, soc, settings):
     block = bench(tmp_path, top, soc, **settings)
-    found = block.faults(1000, seed=4)
-    assert found.outcomes.total() == 1000
+    found = block.faults(3000, seed=4, evenly="variables")
+    assert found.outcomes.total() == 3000
     assert found.outcomes["alarm"] > 50
     duplicates = settings["fault_detection"] == "duplication"
     allowed = {"port_only"} if duplicates else {"alarm_after_wrong_store", "hang", "refused_access"}

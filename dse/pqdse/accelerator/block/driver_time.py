@@ -40,12 +40,13 @@ def _tests(block: Block, windows: Sequence[Window]) -> int:
 def driver_time(block: Block, windows: Sequence[Window], soc: Soc) -> DriverTime:
     """It writes each setting, the start bit and the acknowledgement, and reads the status and the result.
 
-    With fault detection it reads the status once more, and with zeroisation it clears the workspace.
+    With fault detection it reads the status again, and with zeroisation it clears the workspace.
     """
     offload, runs = soc.offload, block.protection.runs
     writes = 2 + sum(len(register.words) for register in block.settings)
     reads = sum(len(register.words) for register in block.registers if register.role in ("status", "result"))
-    writes, reads = runs * writes, runs * reads + block.protection.detects
+    alarm_reads = block.protection.detects * (1 + any(each.share for each in block.registers))
+    writes, reads = runs * writes, runs * reads + alarm_reads
     workspace = block.sram.workspace_bytes if block.sram else 0
     own: float = offload.host_cycles + _tests(block, windows)
     own += _FRAME + _ALIGNED_FRAME if workspace else _FRAME * bool(block.result_bits)
