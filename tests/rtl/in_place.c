@@ -49,6 +49,12 @@ uint32_t remember(uint32_t value) {
   return seen[value & 127] += seen[(value >> 7) & 127] + value;
 }
 
+uint8_t odd[3];
+int16_t left[64], right[64];
+void add_to_globals(int16_t r[64], const int16_t a[64]) {
+  for (int i = 0; i < 64; i++) r[i] = (int16_t)(a[i] + left[i] + right[i] + odd[0]);
+}
+
 int main(void) {
   static int16_t r[64], a[64], b[64];
   static uint8_t bytes[96], text[40] = "in place, with the host's addresses";
@@ -58,6 +64,8 @@ int main(void) {
   for (int i = 0; i < 64; i++)
     a[i] = (int16_t)key[i], b[i] = (int16_t)key[64 + i], sums[i % 40] = (uint16_t)i;
   add(r, a, b);
+  left[1] = right[2] = odd[0] = 1;
+  add_to_globals(r, r);
   pack(bytes, r);
   running_sum(sums, 37);
   copy_until_zero(bytes, text);

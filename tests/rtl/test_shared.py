@@ -93,6 +93,7 @@ def test_the_rtl_follows_the_c_and_the_model(against_c):
         ("shuffle", {"unroll": 3, "private_bytes": 0}),
         ("invert", {"unroll": 8, "shared_ports": 1}),
         ("remember", {}),
+        ("add_to_globals", {"shared_ports": 8}),
     ],
 )
 def test_random_calls_touch_only_what_the_c_does(tmp_path, top, settings):

@@ -146,6 +146,8 @@ def instrument(linked: Linked, faults: Collection[tuple[str, int]], folder: Path
         each for each in own if re.match(r"@\S+ = (?!external)(\w+ )*global ", module.entities[each])
     ]
     module.edit(variables, lambda text: re.sub(" = common ", " = ", text[:-1]) + ', section "pqdse_state"\n')
+    # Each starts a line and a row of the SRAM, as the model has it.
+    module.edit(variables, lambda text: re.sub(r", align \d{1,2}\b", ", align 256", text))
     text = re.sub(r"^(attributes #\d+ = .*?)\b(noinline|optnone) (optnone )?", r"\1", module.text, flags=re.M)
     (folder / "marked.ll").write_text(text.replace(" available_externally ", " internal "))
     options = [f"-sanitizer-coverage-{each}" for each in _WATCHED]

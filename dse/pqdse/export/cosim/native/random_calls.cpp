@@ -113,10 +113,14 @@ class Tester {
     Call moved = call;
     for (size_t at = 0; at < windows().size(); at++) {
       const uintptr_t pointer = call.pointers[at];
-      if (!windows()[at].alone || !pointer || call.is_in_global(at) ||
-          std::ranges::count(call.pointers, pointer) > 1)
-        continue;
-      moved.pointers[at] = home_of(at) + windows()[at].before;
+      bool can_move = pointer && !call.is_in_global(at);
+      size_t first = at;  // equal pointers stay equal
+      for (size_t other = 0; other < windows().size(); other++) {
+        if (call.pointers[other] != pointer) continue;
+        can_move &= windows()[other].alone;
+        first = std::min(first, other);
+      }
+      if (can_move) moved.pointers[at] = home_of(first) + windows()[first].before;
     }
     return moved;
   }
