@@ -4,7 +4,6 @@ Each design is exported, checked against its C in RTL on random calls, and synth
 hand-written cores, the area is that of the core and its ROMs, without data memories or a bus interface.
 """
 
-import re
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,8 +13,9 @@ from typing import NamedTuple
 from harness import Figures, run, table
 
 import pqdse
+from pqdse.accelerator.block.model import Delivery
 from pqdse.accelerator.static.model import StaticModel
-from pqdse.design.point import Point, make_point
+from pqdse.design.point import make_point
 from pqdse.export.rtl_files import private_banks
 from pqdse.logic.liberty import Library
 from pqdse.logic.synthesis import synthesise
@@ -98,17 +98,24 @@ CORES = [
 ]
 
 
-def roms(model: StaticModel, point: Point, text: str) -> Iterator[str]:
-    """The exported module of a ROM, once with each bank's contents."""
-    for bank in private_banks(model.delivery(point)):
+def with_roms(delivery: Delivery, core: str) -> str:
+    """The module `measured`: the core and its ROMs, with the core's other ports."""
+    module, banks = delivery.design.core.module, list(private_banks(delivery))
+    signals = {name: ("input", len(cell.bits)) for name, cell in module.inputs.items()}
+    signals |= {name: ("output", len(bits)) for name, bits in module.outputs.items()}
+    lines = []
+    for bank in banks:
         if bank.kind != "rom":
             raise SystemExit(f"{bank.name} is a memory that the hand-written cores do not have.")
-        sizes = {"WORDS": bank.words, "WIDTH": bank.width, "PORTS": bank.ports}
-        values = sizes | {"ADDRESS": max((bank.words - 1).bit_length(), 1)}
-        filled = re.sub(r"module \w+", f"module {bank.name}", text)
-        for name, value in (*values.items(), ("CONTENTS", f"{{{', '.join(reversed(bank.contents))}}}")):
-            filled = re.sub(rf"\b{name} = \d+", f"{name} = {value}", filled)
-        yield filled
+        pins = [f"{bank.name}_{pin}" for pin in ("enable", "address", "rdata")]
+        lines += [f"logic [{signals.pop(pin)[1] - 1}:0] {pin};" for pin in pins]
+        sizes = f"{bank.words}, {bank.width}, {bank.ports}, {max((bank.words - 1).bit_length(), 1)}"
+        contents = ", ".join(reversed(bank.contents))
+        lines += [f"{delivery.name}_rom #({sizes}, {{{contents}}}) {bank.name} (clk, {', '.join(pins)});"]
+    ports = ", ".join(f"{way} logic [{bits - 1}:0] {name}" for name, (way, bits) in signals.items())
+    return "\n".join(
+        [f"module measured (input logic clk, {ports});", *lines, f"{core} core (.*);", "endmodule"]
+    )
 
 
 def measure(core: Core, includes: list[Path], library: Library, folder: Path) -> list[str]:
@@ -127,15 +134,15 @@ def measure(core: Core, includes: list[Path], library: Library, folder: Path) ->
     design, cycles = model.design(model.shape(point)), model.simulate(point)[1].cycles
     rtl = {path.stem.rpartition("_")[2]: path.read_text() for path in (folder / "out" / "rtl").iterdir()}
     name, clock_ns = f"{core.top}_core", design.shape.clock_ns
-    found = synthesise(rtl["core"], library, {name: clock_ns}, design.compiler.sram_access_ns)[name]
+    whole = rtl["core"] + rtl.get("rom", "") + with_roms(model.delivery(point), name)
+    found = synthesise(whole, library, {"measured": clock_ns}, design.compiler.sram_access_ns)["measured"]
     if found.slack_ns is None:
         raise SystemExit("OpenSTA's `sta` is not on the PATH.")
     area, path_ns = found.area_um2, clock_ns - found.slack_ns
-    for rom in roms(model, point, rtl.get("rom", "")):
-        bank = rom.partition("module ")[2].split()[0]
-        area += synthesise(rom, library, {bank: clock_ns})[bank].area_um2
+    # The model prices a ROM as a macro, so it is judged on the core alone.
+    alone = synthesise(rtl["core"], library, {name: clock_ns})[name] if "rom" in rtl else found
     regions, rest = design.costs()
-    error = (rest[0] + sum(region[0] for region in regions)) / found.area_um2 - 1
+    error = (rest[0] + sum(region[0] for region in regions)) / alone.area_um2 - 1
     row = [core.title, f"`{core.settings}`", " / ".join(f"{each:,}" for each in cycles)]
     row += [f"{area:,.0f}", f"{path_ns:.2f}", f"{error:+.0%}"]
     if core.rival is None:

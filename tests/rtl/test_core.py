@@ -35,7 +35,10 @@ OPERATORS = {
     Kind.SUM: lambda cell, *words: sum(
         -a if minus else a for a, minus in zip(words, cell.negative, strict=True)
     ),
-    Kind.MUL: lambda cell, *words: math.prod(words),
+    Kind.MUL: lambda cell, *words: math.prod(
+        word - (word >> len(bits) - 1 << len(bits)) * bool(cell.negative)
+        for word, bits in zip(words, cell.operands, strict=True)
+    ),
     Kind.EQUAL: lambda cell, a, b: a == b,
     Kind.LESS: lambda cell, a, b: a < b,
 }

@@ -110,8 +110,11 @@ void Circuit::evaluate(const Node& node, Slice* result) const {
     for (size_t row = 0; row < node.operands.size(); ++row)
       add_row(result, node.width, node.operands[row], values_[1], node.negative[row]);
   } else if (node.kind == Kind::Mul) {
+    const bool is_signed = !node.negative.empty();
+    std::vector<uint32_t> other = node.operands[1];
+    if (is_signed) other.resize(node.width, other.back());
     for (size_t row = 0; row < std::min<size_t>(size, node.width); ++row)
-      add_row(result + row, node.width - row, node.operands[1], in(0, row), false);
+      add_row(result + row, node.width - row, other, in(0, row), is_signed && row + 1 == size);
   } else {
     const bool orders = node.kind == Kind::Less;
     *result = Slice::all(!orders);

@@ -154,6 +154,7 @@ Terms Arithmetic::product_terms(BitView first, BitView second, size_t width) {
     return terms;
   }
   if (is_extended(a) || is_extended(b)) {
+    if (const BitView whole = signed_product(a, b, width); !whole.empty()) return {{whole}};
     if (!is_extended(a)) std::swap(a, b);
     const size_t sign = signed_width(a) - 1;
     const BitView row = keep(shifted(mask(b.first(width - sign), a[sign]), sign, width));
@@ -176,6 +177,25 @@ Terms Arithmetic::product_terms(BitView first, BitView second, size_t width) {
     terms.push_back({keep(shifted(part, zeros + start, width))});
   }
   return terms;
+}
+
+// Empty if it has too many rows for one cell, or too few to be worth one. As one cell it needs one
+// carry-propagate adder and no registers inside, and can be shared whole.
+BitView Arithmetic::signed_product(BitView a, BitView b, size_t width) {
+  constexpr size_t kFewestRows = 4;
+  const size_t zeros = trailing_zeros(a) + trailing_zeros(b);
+  if (!has_signed_products_ || zeros >= width) return {};
+  const size_t room = width - zeros;
+  for (BitView* each : {&a, &b}) {
+    *each = each->slice(trailing_zeros(*each), room);
+    *each = each->first(signed_width(*each));
+  }
+  if (a.size() < b.size()) std::swap(a, b);
+  if (b.size() < kFewestRows) return {};
+  tallest_ = std::max(tallest_, b.size() + 1);
+  if (b.size() + 1 > rows_) return {};
+  const BitView product = add(Kind::Mul, {a, b}, std::min(room, a.size() + b.size()), {1});
+  return keep(shifted(resize(product, room, true), zeros, width));
 }
 
 Division Arithmetic::divide(BitView a, BitView b, bool is_signed) {

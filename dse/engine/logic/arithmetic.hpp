@@ -26,6 +26,9 @@ class Arithmetic : public Boolean {
 
   explicit Arithmetic(uint32_t rows = kMaxRows) : rows_(rows) {}
 
+  // Lets one cell multiply signed numbers. Otherwise the rows of their signs are terms of a sum.
+  void allow_signed_products() { has_signed_products_ = true; }
+
   Bits sum(View<Term> terms, size_t width);
 
   // Terms whose sum is the product modulo 2^width. Their bits last as long as the netlist.
@@ -46,12 +49,14 @@ class Arithmetic : public Boolean {
   Bits sum_within(View<Term> terms, size_t width);
   template <class Integer>
   Bits add_rows(Terms& rows, const Integer& offset, size_t width);
+  BitView signed_product(BitView a, BitView b, size_t width);
   Bits negate_if(Bit condition, BitView bits);
   template <class Integer>
   Division divide_by_constant(BitView a, BitView b);
   Division divide_by_restoring(BitView a, BitView b);
 
   uint32_t rows_;
+  bool has_signed_products_ = false;
   size_t tallest_ = 0;  // the most rows that any operator asked for
 };
 

@@ -22,7 +22,7 @@ double count(BitView numbers, uint32_t number) { return std::count(numbers.begin
 
 // The longer and the shorter operand of a product.
 std::pair<size_t, size_t> sides(const Cell& cell) {
-  const size_t a = cell.operands[0].size(), b = cell.operands[1].size();
+  const size_t a = significant(cell.operands[0]).size(), b = significant(cell.operands[1]).size();
   return {std::max(a, b), std::min(a, b)};
 }
 
@@ -131,7 +131,8 @@ double cell_delay(const Gates& gates, const Cell& cell, uint32_t fan_out) {
     }
     case Kind::Mul: {
       const auto [a, b] = sides(cell);
-      delay = gates.delay(Element::Buffer, a) + gates.delay(Element::And) + adder_delay(gates, b, width);
+      delay = gates.delay(Element::Buffer, a) + gates.delay(Element::And) +
+              adder_delay(gates, b + cell.negative.size(), width);
       break;
     }
     case Kind::Equal:

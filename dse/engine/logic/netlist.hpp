@@ -19,7 +19,7 @@ enum class Kind : uint8_t {
   Mux,   // (select, yes, no)
   Pick,  // (selects, values...): at most one select is set; zero if none is
   Sum,   // (terms...), modulo the width
-  Mul,   // (a, b), unsigned
+  Mul,   // (a, b), unsigned unless `negative` is set
   Equal,
   Less,      // unsigned
   Register,  // (enable, next, reset): a synchronous reset to zero
@@ -56,7 +56,8 @@ struct Cell {
   Kind kind = Kind::Input;
   BitView bits;
   Operands operands;
-  BitView negative;  // Sum: 1 for each term that is subtracted
+  BitView
+      negative;  // Sum: 1 for each term that is subtracted. Mul: one 1 if the operands' top bits are signs
   Origin origin;
   uint32_t askers = 0;  // how often it was asked for, if equal ones are made once
 };

@@ -11,8 +11,15 @@ namespace {
 // A select has many loads, so it needs buffers, at this width's price.
 constexpr size_t kTypicalLoads = 64;
 
-// Whether a narrower operand must be filled with zeros. Otherwise upper lanes reach only upper results.
-bool needs_padding(Kind kind) { return kind == Kind::Mul || kind == Kind::Equal || kind == Kind::Less; }
+// How a narrower operand is filled up. In most cells, upper lanes reach only upper results.
+Fill fill_of(const Resource& resource) {
+  if (resource.kind == Kind::Mul) return resource.negative.empty() ? Fill::Zeros : Fill::Sign;
+  return resource.kind == Kind::Equal || resource.kind == Kind::Less ? Fill::Zeros : Fill::Anything;
+}
+
+Bit lane_of(BitView bits, size_t lane, Fill fill) {
+  return lane < bits.size() ? bits[lane] : fill == Fill::Sign ? bits.back() : 0;
+}
 
 bool is_one_signal(Bit bit) { return is_signal(bit) && bit != Resources::kMixed; }
 
@@ -68,14 +75,15 @@ void Resources::add_duty(Resource& resource, const Duty& duty) {
     way.operands[0] = module_.keep<Bit>(kept);
   }
   for (size_t slot = 0; slot < resource.slots.size(); ++slot)
-    widen(resource.slots[slot], way.operands[slot], false);
+    widen(resource.slots[slot], way.operands[slot], Fill::Anything);
 }
 
 // Adds another source to each lane.
-void Resources::widen(std::vector<Bit>& lanes, BitView more, bool pads) const {
-  if (pads) lanes.resize(std::max(lanes.size(), more.size()));
+void Resources::widen(std::vector<Bit>& lanes, BitView more, Fill fill) const {
+  const bool pads = fill != Fill::Anything;
+  if (pads) lanes.resize(std::max(lanes.size(), more.size()), lane_of(lanes, lanes.size(), fill));
   for (size_t lane = 0; lane < (pads ? lanes.size() : more.size()); ++lane) {
-    const Bit bit = lane < more.size() ? more[lane] : 0;
+    const Bit bit = lane_of(more, lane, fill);
     if (lane == lanes.size()) lanes.push_back(bit);
     if (same(lanes[lane]) != same(bit)) lanes[lane] = kMixed;
   }
@@ -138,12 +146,12 @@ Fit Resources::fit(const Resource& host, const Resource& guest) {
   for (uint32_t slot = fit.slots.size(); slot < guest.slots.size(); ++slot) fit.slots.push_back(slot);
   uint32_t inputs = 0;
   ++fits_;
+  const Fill fill = fill_of(host);
   const auto meet = [&](BitView ours, BitView theirs) {
-    const bool pads = needs_padding(host.kind) || ours.empty() || theirs.empty();
+    const bool pads = fill != Fill::Anything || ours.empty() || theirs.empty();
     const size_t lanes = pads ? std::max(ours.size(), theirs.size()) : std::min(ours.size(), theirs.size());
     for (size_t lane = 0; lane < lanes; ++lane) {
-      const Bit a = lane < ours.size() ? same(ours[lane]) : 0,
-                b = lane < theirs.size() ? same(theirs[lane]) : 0;
+      const Bit a = same(lane_of(ours, lane, fill)), b = same(lane_of(theirs, lane, fill));
       if (a == b && a != kMixed) continue;
       // The rows of a product with a constant are one word, which is switched once.
       const std::pair mark(fits_, is_one_signal(b) ? a : b);
@@ -172,12 +180,12 @@ std::vector<std::vector<Bit>> Resources::slots_for(const Resource& host, const R
                                                    const Fit& fit) const {
   std::vector<std::vector<Bit>> slots = host.slots;
   for (uint32_t slot = 0; slot < host.slots.size(); ++slot) {
-    if (!fit.slots.contains(slot)) widen(slots[slot], {}, true);
+    if (!fit.slots.contains(slot)) widen(slots[slot], {}, Fill::Zeros);
   }
   for (uint32_t theirs = 0; theirs < guest.slots.size(); ++theirs) {
     const bool is_new = fit.slots[theirs] >= host.slots.size();
     widen(is_new ? slots.emplace_back() : slots[fit.slots[theirs]], guest.slots[theirs],
-          is_new || needs_padding(host.kind));
+          is_new ? Fill::Zeros : fill_of(host));
   }
   if (host.kind != Kind::Sum) return slots;
   for (std::vector<Bit>& lanes : slots) lanes.resize(std::max(host.bits.size(), guest.bits.size()));
@@ -190,8 +198,8 @@ std::pair<double, double> Resources::price(const Resource& host, const Resource&
     return {std::max(host.area_um2, guest.area_um2), gates_.delay(Element::Buffer, fan_out)};
   const std::vector<std::vector<Bit>> slots = slots_for(host, guest, fit);
   const std::vector<BitView> operands(slots.begin(), slots.end());
-  const Cell cell{0,        host.kind, host.bits.size() < guest.bits.size() ? guest.bits : host.bits,
-                  operands, {},        {}};
+  const Cell cell{0,        host.kind,     host.bits.size() < guest.bits.size() ? guest.bits : host.bits,
+                  operands, host.negative, {}};
   return {cell_cost(gates_, cell).area_um2, cell_delay(gates_, cell, fan_out)};
 }
 
@@ -234,8 +242,7 @@ Bits Resources::choose(const Resource& resource, View<const Way*> ways) {
       for (size_t at = 0; at < ways.size(); ++at) {
         pattern[at] = kNoResource;
         if (lane >= ways[at]->width && !is_comparison) continue;
-        const BitView operand = ways[at]->operands[slot];
-        const Bit bit = lane < operand.size() ? same_[operand[lane]] : 0;
+        const Bit bit = same_[lane_of(ways[at]->operands[slot], lane, fill_of(resource))];
         pattern[at] = std::find(sources.begin(), sources.end(), bit) - sources.begin();
         if (pattern[at] == sources.size()) sources.push_back(bit);
       }

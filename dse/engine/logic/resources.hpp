@@ -16,6 +16,8 @@ struct Duty {
   BitView value = {};   // what a register then takes, if it has several sources
 };
 
+enum class Fill : uint8_t { Anything, Zeros, Sign };
+
 // The operands that a resource takes while one of the selects is set.
 struct Way {
   std::vector<Bit> selects;
@@ -34,6 +36,9 @@ struct Resource {
   std::vector<uint64_t> phases = {};
   double area_um2 = 0;  // without its multiplexers
 
+  bool is_like(const Resource& other) const {
+    return kind == other.kind && (kind != Kind::Mul || negative == other.negative);
+  }
   bool takes_turns_with(const Resource& other) const;
 };
 
@@ -82,7 +87,7 @@ class Resources {
   static constexpr uint32_t kNoResource = UINT32_MAX;
 
   void add_duty(Resource& resource, const Duty& duty);
-  void widen(std::vector<Bit>& lanes, BitView more, bool pads) const;
+  void widen(std::vector<Bit>& lanes, BitView more, Fill fill) const;
   bool is_same(BitView a, BitView b) const;
   bool has_source_of(const Resource& host, size_t slot, const Resource& guest, size_t guests) const;
   void match_terms(const Resource& host, const Resource& guest, Fit& fit) const;

@@ -90,7 +90,7 @@ class Sharer {
   bool place(Resource& guest, double share) {
     offers_.clear();
     const auto ask = [&](Resource* host) {
-      if (!host || host == &guest || host->kind != guest.kind || host->cells.empty()) return;
+      if (!host || host == &guest || !host->is_like(guest) || host->cells.empty()) return;
       if (std::exchange(facts(*host).asked_by, &guest) == &guest || !host->takes_turns_with(guest)) return;
       if (const double gain = gain_of(*host, guest, share); gain > 0) offers_.push_back({gain, host});
     };
@@ -169,7 +169,8 @@ class Sharer {
     if (host.cells.empty() || guest.cells.empty() || !host.takes_turns_with(guest))
       return guest.cells.empty();
     const Fit fit = resources_.fit(host, guest);
-    const uint32_t fan_out = facts(host).fan_out + facts(guest).fan_out;
+    // Their users are mostly merged too.
+    const uint32_t fan_out = std::max(facts(host).fan_out, facts(guest).fan_out) + 1;
     const auto [area, delay] = resources_.price(host, guest, fit, fan_out);
     Slack::Merger merger{delay, 0, 0};
     Bits selects;

@@ -69,9 +69,12 @@ bool Slack::allows(uint32_t host, uint32_t guest, const Merger& merger) {
   const double before = std::max({a.before, b.before, merger.select}) +
                         std::max({a.multiplexer, b.multiplexer, merger.multiplexer});
   const double after = merger.delay + std::max(a.after, b.after);
-  // A path may both start and end at a register.
-  if (a.is_register)
-    return after <= room_ && before + std::max(merger.delay - std::min(a.delay, b.delay), 0.0) <= room_;
+  if (a.is_register) {
+    // A path may both start and end at it, and so grow twice.
+    const bool grows_twice = merger.multiplexer > std::min(a.multiplexer, b.multiplexer);
+    const double slower = grows_twice ? std::max(merger.delay - std::min(a.delay, b.delay), 0.0) : 0;
+    return after <= room_ && before + slower <= room_;
+  }
   return before + after <= room_ && !leads_to(host, guest) && !leads_to(guest, host);
 }
 

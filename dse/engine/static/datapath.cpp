@@ -27,7 +27,8 @@ void find_kinds(RegionGraph& graph, const Gates& gates) {
         shape.push_back(2 * trailing_zeros(cell.operands[term]) + cell.negative[term]);
     }
     std::ranges::sort(shape);
-    shape.insert(shape.end(), {parts[is_sum]++, is_sum ? std::bit_ceil(cell.bits.size()) : 0});
+    shape.insert(shape.end(),
+                 {parts[is_sum]++, is_sum ? std::bit_ceil(cell.bits.size()) : cell.negative.size()});
     operation.kind = kinds.try_emplace(std::move(shape), kinds.size()).first->second;
     graph.kind_counts.resize(kinds.size());
     ++graph.kind_counts[operation.kind];

@@ -120,8 +120,9 @@ class Scheduler {
   }
 
   double delay_of(uint32_t operation) const {
-    return delays_.cells[operations_[operation].id] +
-           (takes_turns(operations_[operation]) ? delays_.turn : 0);
+    // Under a limit, even an operator that is alone in its region leaves time for other regions to share it.
+    const bool is_shared = operators_ && operations_[operation].kind != kNone;
+    return delays_.cells[operations_[operation].id] + (is_shared ? delays_.turn : 0);
   }
 
   // The first moment at which the inputs are there and `delay` still fits into the cycle.

@@ -65,6 +65,7 @@ UnscheduledLogic::UnscheduledLogic(const Analysis& analysis, const ControlFlow& 
   for (int round = 1;; ++round) {
     lowered_.reset();
     lowered_ = std::make_unique<Lowered>(analysis.code, rows);
+    if (!analysis.masked) lowered_->logic.allow_signed_products();
     lower(analysis, flow, memories, known, *lowered_);
     if (round == kMaxLowerings) break;
     Knowledge learnt = learn(analysis, memories, *lowered_, known);

@@ -85,6 +85,21 @@ class _Writer:
             parts.append(part)
         return parts[0] if len(parts) == 1 else f"{{{', '.join(parts)}}}"
 
+    def _signed_product(self, a: Bits, b: Bits, width: int) -> str:
+        """Baugh and Wooley's rows. From `*`, synthesis would extend both operands to the product's width.
+
+        The widest terms come first, or it would narrow the first sums and then build an adder for each.
+        """
+        sign = 1 << len(a) - 1
+        terms = [f"{width}'h{(sign + (1 << len(b) - 1) - (sign << len(b))) % (1 << width):x}"]
+        for place in reversed(range(min(len(b), width))):
+            size = min(len(a), width - place)
+            inverted = (sign - 1 if place == len(b) - 1 else sign) % (1 << size)
+            row = f"{self.text(a[:size])} & {self.text((b[place],) * size)} ^ {size}'h{inverted:x}"
+            above = width - place - size
+            terms.append("{" + f"{above}'d0, " * bool(above) + row + f", {place}'d0" * bool(place) + "}")
+        return " + ".join(terms)
+
     def expression(self, cell: Cell) -> str:
         width, operands = len(cell.bits), [self.text(operand) for operand in cell.operands]
         match cell.kind:
@@ -104,6 +119,8 @@ class _Writer:
                     .removeprefix(" +")
                     .lstrip()
                 )
+            case Kind.MUL if cell.negative:
+                return self._signed_product(cell.operands[0], cell.operands[1], width)
             case Kind.MUL:
                 return " * ".join(
                     self.text(operand + (0,) * (width - len(operand))) for operand in cell.operands
