@@ -7,15 +7,17 @@ import runpy
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 import pqdse
 from pqdse.api.export_system import recommended_set
 from pqdse.export import system
-from pqdse.export.ibex.outputs import Outputs, differences
+from pqdse.export.ibex.outputs import Outputs, differences, outputs_of
 from pqdse.export.ibex.workload import Platform
 from pqdse.host.abi import with_hosts_char
+from pqdse.host.image import Segment, Symbol
 from pqdse.logic import tools
 from pqdse.soc.preset import load_soc
 from pqdse_analytics.elastic.documents import documents
@@ -59,6 +61,18 @@ def test_what_cannot_be_joined_is_named(change, bus, message):
     point = {"kernel": "a", "schedule": "static", "memory": "dma", "clock_ns": 10.0}
     with pytest.raises(pqdse.InputError, match=message):
         system.require_joinable([point, {**point, "kernel": "b", **change}], {"a": "f", "b": "g"}, "soc", bus)
+
+
+def test_a_static_of_the_library_does_not_count_as_the_programs_namesake():
+    variables = [
+        Symbol(0x20, 1, "state", True),
+        Symbol(0x10, 1, "state", True),
+        Symbol(0x30, 1, "state", False),
+    ]
+    image = SimpleNamespace(variables=variables, segments=[Segment(0, 0x40, b"", False, True, 0)])
+    memory = SimpleNamespace(read=lambda address, _size: bytes([address]))
+    found = outputs_of(image, memory, SimpleNamespace(status=0, outputs=dict), [("state", True)])
+    assert found.variables == [("state", b"\x20")]
 
 
 def test_only_a_pointer_into_the_program_may_differ():

@@ -1,6 +1,7 @@
 """Sign-off of a run's recommended set: each workload on Ibex's own RTL, with that set as one block."""
 
 import math
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -76,7 +77,7 @@ def confirm_rtl(directory: str | Path, *, workload: str | None = None) -> pd.Dat
     study, soc, tables = chosen.study, load_soc(chosen.study.soc), []
     _require_runnable(chosen, soc)
     rtl.checkout()  # fail before the export, if it is missing
-    with TemporaryDirectory(prefix="pqdse-confirm-") as name:
+    with TemporaryDirectory(prefix="pqdse-confirm-") as name, ThreadPoolExecutor() as pool:
         spec = write_set(chosen, Path(name))
         if (width := spec["interface"]["data_bytes"]) != SRAM_BYTES:
             raise InputError(
@@ -84,10 +85,13 @@ def confirm_rtl(directory: str | Path, *, workload: str | None = None) -> pd.Dat
                 f"Run the study with `bus_width: {SRAM_BYTES}`."
             )
         platform = Platform(Path(name), spec, soc)
-        for modelled in chosen.rows:
+
+        def outcome_of(modelled: Json) -> Outcome:
             program = with_hosts_char(study.workloads[modelled["workload"]], soc)
             tell(f"Running {program.name} on Ibex's RTL.")
-            outcome = platform.run(program, every(kernel_functions(program, study.kernels)))
+            return platform.run(program, every(kernel_functions(program, study.kernels)))
+
+        for modelled, outcome in zip(chosen.rows, pool.map(outcome_of, chosen.rows), strict=True):
             kinds = dict.fromkeys(["cycles_error", "speedup", "speedup_error"], "float64")
             table = pd.DataFrame([_row(modelled, outcome)])
             tables.append(table.astype({**kinds, "rtl_cycles": "Int64", "reason": "string"}))

@@ -1,6 +1,7 @@
 """What a program leaves behind, and how two builds of it differ in that."""
 
-from collections.abc import Container, Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -8,6 +9,9 @@ from pqdse.host.image import Image
 from pqdse.host.linux import AddressSpace, Linux
 
 _WORD = 4
+
+Names = Sequence[tuple[str, bool]]
+"""Of each variable that counts, and whether it is static."""
 
 
 class Outputs(NamedTuple):
@@ -17,13 +21,17 @@ class Outputs(NamedTuple):
     image: range  # the addresses of its code and variables
 
 
-def outputs_of(image: Image, memory: AddressSpace, linux: Linux, names: Container[str]) -> Outputs:
-    """`names` are those of the variables that count."""
+def outputs_of(image: Image, memory: AddressSpace, linux: Linux, names: Names) -> Outputs:
+    # The C library has statics of the same names, such as the compiler's .L_MergedGlobals. It is linked last.
+    own, left = [], Counter(names)
+    for each in image.variables:
+        left[each.name, each.is_static] -= 1
+        own += [each] * (left[each.name, each.is_static] >= 0)
     writable = [range(each.address, each.address + each.size) for each in image.segments if each.writable]
     variables = [
         (each.name, memory.read(each.address, each.size))
-        for each in sorted(image.variables, key=lambda each: (each.name, each.address))
-        if each.name in names and any(each.address in span for span in writable)
+        for each in sorted(own, key=lambda each: (each.name, each.address))
+        if any(each.address in span for span in writable)
     ]
     first, last = image.segments[0], image.segments[-1]
     return Outputs(

@@ -85,12 +85,25 @@ module soc #(
         bank_rdata[bank] <= sram({bank_row[bank], Bank'(bank), 2'b0}, bank_we[bank] ? bank_be[bank] : 0, bank_wdata[bank]);
 `endif
 
+  // Most of a program is software, so the block's clock stops when it has long been idle, as a chip's would.
+  localparam int AfterReset = 100_000, AfterWork = 10_000;  // cycles, enough to clear its memories
+  logic is_working = 0, is_clocked = 1;
+  int cycles_awake = AfterReset;
+
+  always @(posedge clk_i) begin
+    if (s_obi_gnt && host_we && host_addr[11:0] == 0) is_working <= 1;
+    else if (irq) is_working <= 0;
+    if (cycles_awake < AfterWork && (is_working || s_obi_req)) cycles_awake <= AfterWork;
+    else if (cycles_awake > 0) cycles_awake <= cycles_awake - 1;
+  end
+  always @(negedge clk_i) is_clocked <= s_obi_req || cycles_awake > 0;
+
   pqdse_system block (
 `ifdef PQDSE_BANKS
       .sram_req(bank_req), .sram_we(bank_we), .sram_be(bank_be), .sram_addr(bank_row), .sram_wdata(bank_wdata),
       .sram_gnt(bank_gnt), .sram_rdata(bank_rdata),
 `endif
-      .clk(clk_i), .rst_n(rst_ni), .s_obi_addr(host_addr[ControlBits-1:0]), .s_obi_we(host_we), .s_obi_be(host_be),
+      .clk(clk_i && is_clocked), .rst_n(rst_ni), .s_obi_addr(host_addr[ControlBits-1:0]), .s_obi_we(host_we), .s_obi_be(host_be),
       .s_obi_wdata(host_wdata), .s_obi_aid('0), .s_obi_rready('1), .s_obi_rid(),
       .m_obi_aid(), .m_obi_err('0), .m_obi_rid('0), .*
   );

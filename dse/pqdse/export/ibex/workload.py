@@ -1,7 +1,7 @@
 """A workload on Ibex's RTL with an exported set, beside the same objects in software on the host model."""
 
 import subprocess
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -17,7 +17,7 @@ from pqdse.export.driver import meaning_of, static_variables
 from pqdse.export.hardware import Json
 from pqdse.export.ibex import rtl
 from pqdse.export.ibex.machine import DOORBELL, MAILBOX, Machine
-from pqdse.export.ibex.outputs import Outputs, differences, outputs_of
+from pqdse.export.ibex.outputs import Names, Outputs, differences, outputs_of
 from pqdse.host.build import compile_own, host_objects, link
 from pqdse.host.image import Image
 from pqdse.host.isa.rv32 import RV32IMC
@@ -122,9 +122,7 @@ class Platform:
         sources = [start, *(self._folder / self._spec["files"]["driver"][at] for at in used)]
         return [compile_own(workload, source, folder, RV32IMC, flags) for source in sources]
 
-    def _serve(
-        self, machine: Machine, workload: Workload, image: Image, names: Container[str], limit: int
-    ) -> Outputs:
+    def _serve(self, machine: Machine, workload: Workload, image: Image, names: Names, limit: int) -> Outputs:
         """Answers the program's system calls until it exits."""
         isa, memory = RV32IMC, FlatMemory(machine, RV32IMC)
         machine.wait()
@@ -166,7 +164,7 @@ def _require_replaceable(workload: Workload, image: Image, handoffs: Sequence[Js
             )
 
 
-def _shared_variables(objects: Sequence[Path], handoffs: Sequence[Json]) -> set[str]:
+def _shared_variables(objects: Sequence[Path], handoffs: Sequence[Json]) -> Names:
     """The program's own, less those that only a kernel uses, which now live in the block."""
     inside = {
         c_name(memory["name"])
@@ -175,4 +173,8 @@ def _shared_variables(objects: Sequence[Path], handoffs: Sequence[Json]) -> set[
         if memory["kind"] == "global" and all(each["array"] != memory["name"] for each in handoff["windows"])
     }
     variables = [each for path in objects for each in Image(path).variables if each.name]
-    return {each.name for each in variables if not (each.is_static and c_name(each.name) in inside)}
+    return [
+        (each.name, each.is_static)
+        for each in variables
+        if not (each.is_static and c_name(each.name) in inside)
+    ]
