@@ -44,7 +44,7 @@ PQCLEAN = [
         "ML-KEM-768 `gen_matrix`",
         KEM,
         "PQCLEAN_MLKEM768_CLEAN_gen_matrix",
-        "indcpa.c symmetric-shake.c fips202.c indcpa.h",
+        "indcpa.h",
         "F((polyvec*)a, b, 0); F((polyvec*)a, c, 1);",
         "a=4608",
     ),
@@ -52,7 +52,7 @@ PQCLEAN = [
         "ML-DSA-65 `poly_uniform`",
         DSA,
         "PQCLEAN_MLDSA65_CLEAN_poly_uniform",
-        "poly.c symmetric-shake.c fips202.c poly.h",
+        "poly.h",
         "F((poly*)a, b, 258);",
     ),
     Function(

@@ -52,7 +52,8 @@ def test_a_random_call_that_leaves_a_variable_unset_is_dropped(tmp_path):
           switch (kind) { case 1: length = 4; break; case 2: length = 8; }
           for (int i = 0; i < length; i++) a[i] ^= kind + i;
         }
-        int main(void) { int a[8] = {0}; f(a, 2); }""")
+        int read(int *a) { return *a; }  /* which the simulator must not take for the C library's */
+        int main(void) { int a[8] = {0}; f(a, 2); return read(a) != 2; }""")
     found = pqdse.export_point(source, tmp_path / "out", top="f", verify=True, calls=50)["verification"]
     assert (found["outputs_match"], found["refused_calls"]) == (True, 0)
 

@@ -1,7 +1,9 @@
 """Linking a program with a kernel's driver, which takes the place of the kernel's own code."""
 
+import ctypes
 import re
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -59,7 +61,16 @@ def link(program: Kernel, bitcode: Sequence[Path], spec: Json, driver: Path, han
         module.entities["main.software"] = module.entities["main"].replace("@main(", "@main.software(", 1)
         module.entities["main"] = "@main = alias i32 (), ptr @main.software\n"
     _lead_to_doors(module, kernels, doors)
-    return Linked(module, kernels, _bind_statics(module, kernels))
+    bound = _bind_statics(module, kernels)
+    _hide_library_names(module)
+    return Linked(module, kernels, bound)
+
+
+def _hide_library_names(module: Module) -> None:
+    """The simulator needs the C library's `read` or `time`, though the program may have its own."""
+    library = ctypes.CDLL("libc.so.6")
+    clashing = [each for each in module.entities if module.is_defined(each) and hasattr(library, each)]
+    module.edit(clashing, partial(re.compile(r"\A(define|@\w+ =) (common )?dso_local ").sub, r"\1 internal "))
 
 
 def _lead_to_doors(module: Module, kernels: list[str], doors: dict[str, str]) -> None:
