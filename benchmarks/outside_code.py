@@ -163,5 +163,5 @@ if __name__ == "__main__":
     parser.add_argument("--pqclean", type=Path, metavar="DIR", help="a checkout of PQClean")
     parser.add_argument("--chstone", type=Path, metavar="DIR", help="a checkout of CHStone")
     parser.add_argument("--only", default="", metavar="WORD", help="the functions whose row has this")
-    parser.add_argument("--calls", type=int, default=20, help="random calls of each")
+    parser.add_argument("--calls", type=int, default=5, help="random calls of each, at least")
     run(figures, parser)

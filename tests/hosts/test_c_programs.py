@@ -160,6 +160,7 @@ def test_counts_fixed_widths_and_other_functions_are_accepted(c_file):
       for (long i = 0; i < 4L; i++) s->b += next(&c) * (1UL << i) + (n - 1) / 8 + sizeof c;
       s->a = (s->a * 0x9e3779b9UL & 0xffffUL) >> 8;
       s->a = (in[0] * 256UL + in[1]) / 3;
+      s->inner[0].c = (uint32_t)s->b + 0x8f1bbcdcL;
     }
     int main(void) { long unrelated = 0; return unrelated; }
     """

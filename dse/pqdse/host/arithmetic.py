@@ -38,6 +38,14 @@ class _Step(NamedTuple):
     values: list[str]
     place: Place
 
+    def value(self, position: int) -> str:
+        """Empty where there is none: globals and floats are not listed."""
+        return self.values[position] if -len(self.values) <= position < len(self.values) else ""
+
+    @property
+    def numbers(self) -> list[int]:
+        return [int(each) for each in self.constants if each != "poison"]
+
     @property
     def constants(self) -> list[str]:
         return [each for each in self.values if not each.startswith("%")]
@@ -133,13 +141,13 @@ class Comparison:
                 return (
                     f"a constant is {two.replace('poison', 'undefined')} there and {one} where it is traced"
                 )
-        amount = other.values[1] if other.opcode == "shl" else ""
+        amount = other.value(1) if other.opcode == "shl" else ""
         if other.bits < mine.bits and amount.isdecimal() and int(amount) >= other.bits:
             return f"this shifts 32 bits by {amount}"
         if mine.is_signed != other.is_signed:
             sources = [self._our_sources.get(value) for value in mine.values]
             can_be_negative = any(each and each.opcode != "zext" for each in sources)
-            if other.opcode in _GROWING or can_be_negative or any("-" in each for each in mine.constants):
+            if other.opcode not in _GROWING and (can_be_negative or any(each < 0 for each in mine.numbers)):
                 return "this is signed on one and unsigned on the other"
         elif mine.opcode != other.opcode:
             return "the compilers differ on this code, as through #if"
@@ -154,7 +162,7 @@ class Comparison:
         places = list(cuts[0] - cuts[1])
         unsigned = {step.result for step in self._ours if step.converts("zext", 64)}
         for step in self._ours:
-            if step.opcode == "store" and step.values[0] in unsigned and step.values[-1] in self._longs:
+            if step.opcode == "store" and step.value(0) in unsigned and step.value(-1) in self._longs:
                 places.append(step.place)
         for extension in ("sext", "zext"):
             ours = {step.place for step in self._ours if step.converts(extension, 64)}
@@ -178,20 +186,22 @@ class Comparison:
             if each and each.opcode in ("mul", "shl")
             for value in each.values
         ]
-        variables = {each.values[-1] for each in loads if each and each.opcode == "load" and each.values}
+        variables = {each.value(-1) for each in loads if each and each.opcode == "load"} - {""}
         stored = (each for each in self._theirs if each.opcode == "store" and each.place == step.place)
-        return any(each.values[-1] in variables for each in stored)
+        return any(each.value(-1) in variables for each in stored)
 
     def _can_overflow(self, step: _Step, mine: _Step) -> bool:
         if step.opcode in ("add", "xor") and not step.is_signed and self._is_hashed(step):
             return True
+        if step.opcode in _GROWING and step.is_signed != mine.is_signed:
+            return True
         # A signed overflow and a shift by too much are undefined there.
-        if step.is_signed or step.opcode not in (*_GROWING, "xor") or step.values[0] == "1":
+        if step.is_signed or step.opcode not in (*_GROWING, "xor") or step.value(0) == "1":
             return False
         if step.opcode == "xor":
-            return "-1" in mine.constants and self._has_long(step.place)
-        factors = [1 << int(step.values[1])] if step.opcode == "shl" and step.values[1].isdecimal() else []
-        factors += [abs(int(each)) for each in step.constants if step.opcode == "mul"]
+            return "-1" in mine.constants and bool(_LONG.search(self._line_at(step.place)))
+        factors = [1 << int(step.value(1))] if step.opcode == "shl" and step.value(1).isdecimal() else []
+        factors += [abs(each) for each in step.numbers if step.opcode == "mul"]
         most = self._greatest(mine.result)
         if most is None:
             return max(factors, default=0) >= _LARGE_FACTOR
@@ -206,7 +216,7 @@ class Comparison:
         if step.opcode not in (*_OPERATORS, "zext", "sext"):
             return whole if 0 < step.bits < 64 or step.opcode == "trunc" else None
         bounds = [bound for each in step.values if (bound := self._greatest(each)) is not None]
-        if len(bounds) < len(step.values):
+        if not bounds or len(bounds) < len(step.values):
             return None
         first, last = bounds[0], bounds[-1]
         if step.opcode in ("zext", "sext"):
@@ -216,24 +226,24 @@ class Comparison:
         return min(known.get(step.opcode, first if step.opcode in ("lshr", "udiv", "urem") else whole), whole)
 
     def _takes_a_sign(self, step: _Step) -> bool:
-        source = self._their_sources.get(step.values[0])
-        return step.opcode == "lshr" and step.values[1] == "31" and bool(source and source.opcode != "load")
+        source = self._their_sources.get(step.value(0))
+        return step.opcode == "lshr" and step.value(1) == "31" and bool(source and source.opcode != "load")
 
     def _overflow(self, narrowed: dict[str, _Step]) -> Difference | None:
         """Follows the values and variables of which only the low 32 bits agree."""
         cut: set[str] = set()
-        wide = {step.values[-1] for step in self._ours if step.opcode == "store" and step.bits == 64}
+        wide = {step.value(-1) for step in self._ours if step.opcode == "store" and step.bits == 64} - {""}
         for step in self._theirs * 2 if narrowed else ():
             mine, is_cut = narrowed.get(step.result), not cut.isdisjoint(step.values)
             if mine and step.opcode in _READS_HIGH_BITS:
                 if is_cut or self._takes_a_sign(step):
                     return step.place, "this reads a size_t or long that can have wrapped at 32 bits there"
             elif mine:
-                masked = step.opcode == "and" and any(0 <= int(each) < _WORD for each in mine.constants)
+                masked = step.opcode == "and" and any(0 <= each < _WORD for each in mine.numbers)
                 if (is_cut and not masked) or self._can_overflow(step, mine):
                     cut.add(step.result)
-            elif step.opcode == "store" and step.values[0] in cut and step.values[-1] in wide:
-                cut.add(step.values[-1])
+            elif step.opcode == "store" and step.value(0) in cut and step.value(-1) in wide:
+                cut.add(step.value(-1))
             elif step.opcode == "load" and is_cut:
                 cut.add(step.result)
             elif is_cut and step.text.endswith(" to i64"):

@@ -30,6 +30,11 @@ def _by_place(
     return found
 
 
+def _numbers_in(module: Module, symbol: str) -> list[str]:
+    """Of an array of integers, whatever their width."""
+    return [re.sub(r"\bi\d+\b", "", each) for each in _TABLE.findall(module.definitions[symbol])]
+
+
 def _line_reader(kernel: Kernel, source: Path, target: Sequence[str]) -> Callable[[Place], str]:
     @cache
     def lines() -> dict[Place, str]:
@@ -64,8 +69,6 @@ def code_difference(
                 pair = (traced[mine], my_symbol), (hosted[other], symbol)
                 if found := Comparison(*pair, readers[other], defined.__contains__).difference():
                     return found
-            elif _TABLE.findall(traced[mine].definitions[my_symbol]) != _TABLE.findall(
-                hosted[other].definitions[symbol]
-            ):
+            elif _numbers_in(traced[mine], my_symbol) != _numbers_in(hosted[other], symbol):
                 return place, "this variable starts with other values there"
     return None
