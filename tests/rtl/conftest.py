@@ -1,5 +1,6 @@
 import re
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,8 @@ import pytest
 import pqdse
 from pqdse.export.verilator import build_simulator
 from pqdse.logic import tools
+
+sys.path.insert(0, str(Path(__file__).parent))
 
 TEMPLATES = Path(pqdse.__file__).parent / "export" / "templates"
 MODULES = "|".join(

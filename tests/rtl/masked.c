@@ -62,6 +62,11 @@ void butterflies(int16_t key[8], const int16_t zetas[4]) {
   }
 }
 
+// Its results are nearly always within q / 2.
+void scaled(int16_t key[8]) {
+  for (int i = 0; i < 8; i++) key[i] = montgomery(key[i] * 11);
+}
+
 void centred(int16_t out[4], const int16_t key[8]) {
   for (int i = 0; i < 4; i++) out[i] = barrett(key[i] + key[i + 4]);
 }
@@ -92,6 +97,10 @@ void widens(uint32_t out[1], const uint16_t key[2]) { out[0] = 3 * key[0] + key[
 void overflows(uint16_t out[1], const uint16_t key[1]) { out[0] = (uint16_t)(key[0] * 77) % Q; }
 void rarely(uint32_t out[1], const uint32_t key[2]) { out[0] = key[0] + (key[0] != 12345) * key[1]; }
 
+void overlaps(uint8_t* out, const uint8_t* key) {
+  for (int i = 0; i < 3; i++) out[i] = key[i] >> 1;  // refused
+}
+
 void branches(uint8_t out[2], const uint8_t key[1]) {
   if (key[0] & 1) out[1] = 7;  // refused
 }
@@ -100,9 +109,10 @@ void indexes(uint8_t out[1], const uint8_t key[1], const uint8_t table[256]) {
   out[0] = table[key[0]];  // refused
 }
 
+// The driver cannot know how much of it there is to split.
 uint8_t varies(const uint8_t* key, uint32_t length) {
   uint8_t sum = 0;
-  for (uint32_t i = 0; i < length; i++) sum ^= key[i];  // refused
+  for (uint32_t i = 0; i < length; i++) sum ^= key[i] & key[0] >> 1;
   return sum;
 }
 
@@ -116,12 +126,14 @@ int main(void) {
   stream(text, 9, bytes);
   squares(four, bytes);
   adds_one(two, bytes);
+  overlaps(text + 1, text);
   branches(two, bytes);
   indexes(two, bytes, text);
   rounds(bytes);
   ring(bytes);
   centred(half, signs);
   butterflies(signs, zetas);
+  scaled(signs);
   remainder_of(four, words, 4321);
   subtracts(four, words);
   wraps(four, words, matrix);

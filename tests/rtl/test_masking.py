@@ -1,35 +1,14 @@
 """Masked designs compute what the C does, and their toggles tell nothing of the secrets."""
 
 import random
-from functools import cache
-from pathlib import Path
 
 import pytest
+from masked_kernels import SOURCE, model_of, point, random_kernel, random_point, shares_at_registers
 
 import pqdse
 from pqdse._engine import Residues, run_experiment
-from pqdse.accelerator.static.model import StaticModel
-from pqdse.design.point import make_point
 from pqdse.export.leakage import THRESHOLD, LeakageTest, measure_leakage, outputs_of, prepare
-from pqdse.program.resolve import resolve_kernel
 from pqdse.program.traces import load_trace
-from pqdse.soc.preset import load_soc
-from pqdse.technology import load_technology
-
-SOURCE = Path(__file__).with_name("masked.c")
-
-
-@cache
-def model_of(top, source=SOURCE, secrets="key"):
-    kernel = resolve_kernel([source], top, (), (), secrets=secrets)
-    return StaticModel(
-        kernel, load_technology("nangate45"), load_soc("paper"), load_trace(kernel, inline=True)
-    )
-
-
-def point(masking, **settings):
-    usual = {"schedule": "static", "memory": "scratchpad", "pipelining": True}
-    return make_point({**usual, "masking": masking, **settings})
 
 
 def row(top, masking, **settings):
@@ -69,6 +48,7 @@ def test_two_shares_leak_in_their_variances_and_three_do_not():
             pytest.param(*each, marks=pytest.mark.slow)
             for each in [
                 ("centred", 3329, Residues.Centred),
+                ("scaled", 3329, Residues.Unreduced),
                 ("remainder_of", 12289, Residues.Least),
                 ("wraps", 65536, Residues.Least),
                 *((top, 0, Residues.Least) for top in ("squares", "adds_one", "widens", "rarely")),
@@ -105,7 +85,8 @@ def test_shares_never_go_through_a_cache_or_the_hosts_sram():
 
 
 @pytest.mark.parametrize(
-    ("top", "reason"), [("branches", "a branch on"), ("indexes", "an address"), ("varies", "with its size")]
+    ("top", "reason"),
+    [("branches", "a branch on"), ("indexes", "an address"), ("overlaps", "pointers overlap")],
 )
 def test_what_cannot_be_masked_is_refused_with_its_line(top, reason):
     lines = SOURCE.read_text().splitlines()
@@ -119,45 +100,11 @@ def test_what_cannot_be_masked_is_refused_with_its_line(top, reason):
 def test_masking_needs_secrets_and_a_datapath_of_its_own():
     with pytest.raises(pqdse.InputError, match="--secrets"):
         model_of("arx", secrets=None).check(point(1))
+    with pytest.raises(pqdse.InputError, match="prices no gates"):
+        model_of("arx", technology="aladdin-40nm").check(point(1))
     for settings in ({"operators": 1}, {"fault_detection": "recomputation"}):
         with pytest.raises(pqdse.InputError, match="masked design"):
             model_of("arx").check(point(1, **settings))
-
-
-def random_kernel(rng):
-    """Every operator, on secrets, public values and constants, in a loop that carries some of them."""
-
-    def expression(depth):
-        if not depth:
-            return rng.choice(["a", "b", "c", "k", "p", "i", str(rng.getrandbits(rng.choice([2, 9])))])
-        x, y, z = (expression(rng.randrange(depth)) for _ in range(3))
-        kind = rng.choice(["uint8_t", "int8_t", "uint16_t", "int16_t"])
-        forms = [
-            *(f"{x} {each} {y}" for each in ("+", "-", "^", "^", "&", "&", "|", "<", "==", ">=")),
-            f"{x} - {y} - {z}",
-            f"({x} & 31) * ({y} >> 3 & 7)",
-            f"{x} >> ({y} & 7)",
-            f"({x} & 63) % 7",
-            f"{x} ^ (~{y} & {z})",
-            f"({x} & 1 ? a : b)",
-        ]
-        return f"({kind})({rng.choice(forms)})"
-
-    steps = "".join(f"const uint16_t {name}2 = {expression(rng.choice([1, 1, 3]))};\n" for name in "abc")
-    return f"""#include <stdint.h>
-    uint16_t f(uint16_t out[6], const uint16_t key[3], const uint16_t in[3], uint16_t more) {{
-      uint16_t a = key[0], b = more, c = in[0];
-      for (int i = 0; i < 3; i++) {{
-        const uint16_t k = key[i], p = in[i];
-        {steps} a = a2, b = b2, c = c2;
-        out[i] = {expression(2)};
-      }}
-      out[3] = a, out[4] = b, out[5] = c;
-      return a & key[1];
-    }}
-    uint16_t out[6], key[3] = {{40000, 77, 901}}, in[3] = {{3, 65000, 12}};
-    int main(void) {{ return f(out, key, in, 0x1234) & 0; }}
-    """
 
 
 @pytest.mark.parametrize(
@@ -168,16 +115,7 @@ def test_masked_logic_equals_unmasked_logic_on_fresh_inputs(seed, tmp_path):
     (source := tmp_path / "random.c").write_text(random_kernel(rng))
     model = model_of("f", source, "key,more")
     trace = load_trace(model.kernel, inline=True, values=True)
-    shapes = {
-        "pipelining": [True, False],
-        "unroll": [1, 1, 2, 3],
-        "clock_ns": [1.5, 3, 10],
-        "banks": [1, 2, 3],
-    }
-    points = [
-        point(order, **{name: rng.choice(values) for name, values in shapes.items()})
-        for order in (0, 1, 1, 2)
-    ]
+    points = [random_point(rng, order) for order in (0, 1, 1, 2)]
     designs = [prepare(model, each, trace) for each in points]
     out = [array.name for array in trace.program.arrays].index("out")
     for trial in range(8):
@@ -192,6 +130,15 @@ def test_masked_logic_equals_unmasked_logic_on_fresh_inputs(seed, tmp_path):
                 first ^= share
             results.append((outputs_of(design, found, out), first))
         assert results == results[:1] * len(results), points
+    assert all(max(map(len, shares_at_registers(design))) == 1 for design, _ in designs[1:])
     for each in points[1:]:
         # Many tests are made here, so chance alone would sometimes pass the usual threshold.
         assert measure_leakage(model, each, LeakageTest(5000))["leakage_max_t"] < 6
+
+
+@pytest.mark.parametrize(("top", "order"), [("rounds", 1), ("arx", 1), ("arx", 2), ("butterflies", 2)])
+def test_no_wire_of_a_core_sees_two_shares(top, order):
+    chosen = point(order, banks=2, unroll=2)
+    seen = shares_at_registers(model_of(top).of(chosen).delivery(chosen).design)
+    assert max(map(len, seen)) == 1
+    assert set().union(*seen) == set(range(order + 1))

@@ -224,6 +224,13 @@ void bind_designs(nb::module_& module) {
       .def("reuse_energies_pj", &Design::reuse_energies_pj)
       .def("plan", &Design::plan)
       .def(
+          "generator_area_um2",
+          [](Self self, bool clears) {
+            const masking::Randomness& made = self.core->randomness;
+            return made.bits ? self.core->costs(self.compiler.gates, clears)[made.section].area_um2 : 0;
+          },
+          "clears"_a)
+      .def(
           "costs",
           [](Self self, bool clears) {
             const DesignCosts costs = self.costs(clears);

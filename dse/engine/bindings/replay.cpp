@@ -14,7 +14,7 @@ void bind_replay(nb::module_& module) {
       .def(nb::init<uint32_t, uint32_t, uint32_t, uint32_t, uint32_t, uint32_t, uint32_t, bool, bool, bool,
                     bool, bool, bool, std::vector<uint32_t>>());
   nb::class_<MoverPlan>(module, "MoverPlan")
-      .def(nb::init<std::vector<MovedWindow>, bool, uint32_t, uint32_t, BusTiming>());
+      .def(nb::init<std::vector<MovedWindow>, bool, uint32_t, uint32_t, BusTiming, bool>());
   // clang-format off
   { using Bound = StaticPlan; nb::class_<Bound>(module, "StaticPlan").FIELD(storage); }
   { using Bound = StaticOutcome;

@@ -144,6 +144,18 @@ Bits Gadgets::second_half(const Halfway& terms, BitView a) {
   return logic.xor_(sum(terms.own), logic.and_(a, sum(terms.blinded)));
 }
 
+Word Gadgets::refreshed(Word word) {
+  count += word.size();
+  std::vector<std::vector<Bits>> terms(shares);
+  for (uint32_t share = 0; share < shares; ++share) terms[share] = {share_of(word, share)};
+  for (uint32_t one = 0, pair = 0; one < shares; ++one) {
+    for (uint32_t other = one + 1; other < shares; ++other, ++pair)
+      terms[one].push_back(terms[other].emplace_back(random(word, pair)));
+  }
+  set(word, [&](uint32_t share) { return Bits(logic.add(Kind::Fence, {sum(terms[share])}, word.size())); });
+  return word;
+}
+
 Word Gadgets::settled(Word word) {
   Word products;
   std::ranges::copy_if(word, std::back_inserter(products), &Signal::pending);

@@ -46,6 +46,9 @@ class Gadgets {
   Word mux(const Signal& select, Word yes, Word no);
   Word pick(BitView selects, std::vector<Word> values);
 
+  // The same value in fresh shares, a cycle later.
+  Word refreshed(Word word);
+
   // Makes the gadgets of what is pending. Their results come a cycle later.
   Word settled(Word word);
 

@@ -29,7 +29,8 @@ size_t strides_per_cycle(uint32_t rows) { return 4 + tree_levels(rows) / 2; }
 Randomness add_generator(Module& module, View<Draw> draws, BitView seed, Bit start, Bit finish,
                          uint32_t rows) {
   const Pool pool = share_wires(module, draws);
-  module.section(module.add_section("random generator"), "generator");
+  const uint32_t section = module.add_section("random generator");
+  module.section(section, "generator");
   Cell& busy = module.add_register("generating", 1);
   const Bit runs = module.any({start, busy.bits[0]});
   module.drive(busy, {module.all({runs, module.not_(finish)})}, 1, Reset::Yes);
@@ -54,7 +55,7 @@ Randomness add_generator(Module& module, View<Draw> draws, BitView seed, Bit sta
     module.connect(*draws[at].wire, {fresh.slice(pool.offsets[at], draws[at].wire->bits.size())});
   const size_t pair_of_words = 2 * size_t{kSeedBits - 1};
   return {static_cast<uint32_t>(pool.bits),
-          static_cast<uint32_t>((ciphers * kStateBits + pair_of_words - 1) / pair_of_words * 2)};
+          static_cast<uint32_t>((ciphers * kStateBits + pair_of_words - 1) / pair_of_words * 2), section};
 }
 
 }  // namespace pqdse::masking

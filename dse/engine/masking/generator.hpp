@@ -23,6 +23,7 @@ struct Draw {
 struct Randomness {
   uint32_t bits = 0;        // in each cycle
   uint32_t seed_words = 0;  // an even number, so the top bit ends as a reset leaves it
+  uint32_t section = 0;     // of the module, if there are any bits
 };
 
 // Call it once the registers are connected. The generator runs from `start` to `finish`.

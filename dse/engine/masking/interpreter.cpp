@@ -95,9 +95,9 @@ void Interpreter::enter(uint32_t block, uint32_t from) {
   for (const auto& [phi, number] : arriving) values_[phi] = number;
 }
 
-std::vector<Access> Interpreter::run(const Invocation& call, View<uint64_t> arguments, Contents& memory) {
+Stores Interpreter::run(const Invocation& call, View<uint64_t> arguments, Contents& memory) {
   arguments_ = arguments;
-  std::vector<Access> stored;
+  Stores stored;
   size_t accesses = 0;
   for (size_t step = 0; step < call.path.size(); ++step) {
     const uint32_t block = call.path[step];
@@ -117,7 +117,7 @@ std::vector<Access> Interpreter::run(const Invocation& call, View<uint64_t> argu
       }
       write_word(memory[array], offset, size, value(instruction.operands[0]));
       for (uint32_t at = 0; at < size; at += analysis_.access_grain[array])
-        stored.push_back({array, offset + at});
+        stored[{array, offset + at}] = index;
     }
   }
   return stored;

@@ -1,6 +1,8 @@
 // Runs a traced call again on other data. Its path and its addresses are the trace's.
 #pragma once
 
+#include <map>
+
 #include "engine/static/analysis.hpp"
 #include "engine/trace/trace.hpp"
 
@@ -9,6 +11,8 @@ namespace pqdse::masking {
 using namespace compiler;
 
 using Contents = std::vector<std::vector<uint8_t>>;  // by array
+
+using Stores = std::map<std::pair<uint32_t, uint32_t>, uint32_t>;
 
 uint64_t read_word(const std::vector<uint8_t>& bytes, size_t offset, size_t size);
 void write_word(std::vector<uint8_t>& bytes, size_t offset, size_t size, uint64_t word);
@@ -23,8 +27,8 @@ class Interpreter {
   // The constants, and zeros.
   Contents blank() const;
 
-  // Returns the words that it stored.
-  std::vector<Access> run(const Invocation& call, View<uint64_t> arguments, Contents& memory);
+  // Returns the last Store to each word, by its array and offset.
+  Stores run(const Invocation& call, View<uint64_t> arguments, Contents& memory);
 
  private:
   using Number = unsigned __int128;

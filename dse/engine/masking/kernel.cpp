@@ -1,5 +1,8 @@
 #include "engine/masking/kernel.hpp"
 
+#include <optional>
+#include <utility>
+
 #include "engine/masking/generator.hpp"
 #include "engine/masking/linearity.hpp"
 
@@ -34,24 +37,23 @@ Span hull(const std::vector<Span>& some, const std::vector<Span>& more) {
 }
 
 // The driver reads these before the call, so they must exist in every call.
-Span bytes_to_split(const Spread& spread, const Window& window) {
-  if (window.may_read.empty()) return {};
+std::optional<Span> bytes_to_split(const Window& window) {
+  if (window.may_read.empty()) return Span{};
   const Span reach = hull(window.may_read, window.may_write);
   const Span certain = hull(window.always_read, window.always_written);
   if (window.size_source != SizeSource::Declaration &&
-      (reach.begin < certain.begin || reach.end > certain.end)) {
-    refuse_array(spread, window.array,
-                 "calls differ in how much of it they use, so the driver cannot split it into shares. "
-                 "Declare the parameter with its size, as in `uint8_t key[32]`.");
-  }
-  return {window.offset + reach.begin, window.offset + reach.end};
+      (reach.begin < certain.begin || reach.end > certain.end))
+    return {};
+  return Span{window.offset + reach.begin, window.offset + reach.end};
 }
 
 // The driver would give such a word back reduced, where the C leaves it as it came.
-bool may_spare_a_word(const Program& program, const Scheme& scheme) {
+bool may_spare_a_word(const Analysis& analysis, const Scheme& scheme) {
   const auto same = [](Span a, Span b) { return a.begin == b.begin && a.end == b.end; };
-  return std::ranges::any_of(program.windows, [&](const Window& window) {
-    return scheme.inputs[window.array].end &&
+  return std::ranges::any_of(analysis.code.program.windows, [&](const Window& window) {
+    const bool is_whole =
+        std::cmp_equal(8 * analysis.access_grain[window.array], std::countr_zero(scheme.modulus.value));
+    return scheme.inputs[window.array].end && !is_whole &&
            !std::ranges::equal(window.may_write, window.always_written, same);
   });
 }
@@ -67,9 +69,10 @@ MaskedKernel::MaskedKernel(const Trace& plain, const Secrets& secrets, uint32_t 
   scheme.result = spread.result;
   add_arrays(spread, secrets);
   add_windows(plain.program);
-  if (allows_arithmetic && secrets.arguments.empty() && !scheme.result)
+  if (allows_arithmetic && secrets.arguments.empty() && !scheme.result &&
+      !std::ranges::count(scheme.refreshed, true))
     scheme.modulus = find_modulus(spread, plain);
-  if (scheme.modulus.residues != Residues::Unreduced && may_spare_a_word(plain.program, scheme))
+  if (scheme.modulus.residues != Residues::Unreduced && may_spare_a_word(unmasked, scheme))
     scheme.modulus = {};
   add_parameters(secrets);
   Analysis& made = *(analysis = std::make_unique<Analysis>(trace.program));
@@ -87,6 +90,7 @@ void MaskedKernel::add_arrays(const Spread& spread, const Secrets& secrets) {
   std::vector<Array>& arrays = trace.program.arrays;
   scheme.arrays.resize(arrays.size());
   scheme.inputs.resize(arrays.size());
+  scheme.refreshed.resize(arrays.size());
   for (uint32_t array = 0; array < arrays.size(); ++array) scheme.first_shares.push_back(array);
   for (uint32_t array = 0; array < plain.arrays.size(); ++array) {
     if (!spread.arrays[array] || !spread.analysis.access_grain[array]) continue;
@@ -94,8 +98,10 @@ void MaskedKernel::add_arrays(const Spread& spread, const Secrets& secrets) {
       if (window.array != array) continue;
       if (window.offset == kNone || std::ranges::count(plain.windows, array, &Window::array) > 1)
         refuse_array(spread, array, "several pointers overlap in it, or are compared. Pass separate arrays.");
-      if (View<uint32_t>(secrets.arrays).contains(array))
-        scheme.inputs[array] = bytes_to_split(spread, window);
+      if (!View<uint32_t>(secrets.arrays).contains(array)) continue;
+      const std::optional<Span> bytes = bytes_to_split(window);
+      scheme.inputs[array] = bytes.value_or(Span{});
+      scheme.refreshed[array] = !bytes;
     }
     scheme.arrays[array] = {array};
     for (uint32_t share = 1; share < scheme.shares; ++share) {

@@ -8,8 +8,8 @@
 namespace pqdse::masking {
 namespace {
 
-// The driver adds three shares in 64 bits, and draws each from 64 random ones.
-constexpr uint64_t kLargestModulus = uint64_t{1} << 32;
+// The driver works on residues in 32 bits, with a sign unless they wrap.
+constexpr uint64_t kLargestModulus = uint64_t{1} << 31;
 constexpr size_t kMaxCandidates = 64;
 
 // What a value is modulo q, if nothing overflows. Where paths meet, the later of two holds.
@@ -62,7 +62,8 @@ class Forms {
     for (uint32_t index = 0; index < values_.size(); ++index) {
       const Instruction& instruction = code_.instructions[index];
       if (!spread_.values[index] || values_[index] > Form::Linear) continue;
-      if (instruction.opcode == Opcode::URem || instruction.opcode == Opcode::SRem) return true;
+      using enum Opcode;
+      if (View<Opcode>({URem, SRem, LShr, AShr}).contains(instruction.opcode)) return true;
       const auto is_quotient = [&](const Operand& each) {
         return spread_.is_secret(each) && form(each) == Form::Other;
       };
@@ -207,7 +208,8 @@ std::set<uint64_t, std::greater<>> candidates(const Spread& spread) {
         found.insert(each.constant + 1);
     }
   }
-  std::erase_if(found, [](uint64_t each) { return each < 3 || each > kLargestModulus; });
+  std::erase_if(
+      found, [](uint64_t each) { return each < 3 || each > kLargestModulus << std::has_single_bit(each); });
   return found;
 }
 

@@ -28,16 +28,16 @@ class Translation {
         signals_(secret.size()) {
     add_arguments();
     add_variables(std::move(keepings));
-    std::unordered_set<uint32_t> to_shares;
+    std::map<uint32_t, uint32_t> to_shares;  // by a request's cell: its array
     for (const Body& body : lowered.bodies) {
       for (const Request& request : body.requests) {
-        if (!scheme.arrays[request.array].empty()) to_shares.insert(request.cell->id);
+        if (!scheme.arrays[request.array].empty()) to_shares[request.cell->id] = request.array;
       }
     }
     for (const Cell* cell : live.cells()) {
       logic_.origin = cell->origin;
       if (to_shares.contains(cell->id)) {
-        add_requests(*cell);
+        add_requests(*cell, to_shares[cell->id]);
       } else if (cell->kind != Kind::Variable && is_secret(cell->bits)) {
         add_operator(*cell);
       }
@@ -172,7 +172,7 @@ class Translation {
     }
   }
 
-  void add_requests(const Cell& cell) {
+  void add_requests(const Cell& cell, uint32_t array) {
     const Word data = gadgets_.settled(read(cell.operands[Request::kData]));
     for (uint32_t share = 0; share < scheme_.shares; ++share) {
       const Bits part = share_of(data, share);
@@ -183,6 +183,9 @@ class Translation {
       requests_[cell.id].push_back(&made);
       if (cell.kind == Kind::Load) define_share(cell.bits, share, made.bits);
     }
+    if (cell.kind == Kind::Store || !scheme_.refreshed[array]) return;
+    const Word fresh = gadgets_.refreshed(read(cell.bits));
+    for (size_t at = 0; at < fresh.size(); ++at) signals_[cell.bits[at]] = fresh[at];
   }
 
   void commit_requests(Body& body) {

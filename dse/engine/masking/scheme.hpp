@@ -26,6 +26,9 @@ struct Scheme {
   std::vector<std::vector<uint32_t>> arrays, arguments;
   std::vector<uint32_t> first_shares;  // by array, the further shares too: the kernel's own
   std::vector<Span> inputs;            // by array: the bytes that the caller must split
+  // By array: a secret whose length the driver cannot know. It may come whole, so its words are masked
+  // afresh.
+  std::vector<bool> refreshed;
   bool result = false;
   uint32_t seed = kNone;  // the parameter that fills the generator
 };

@@ -8,21 +8,28 @@
 namespace pqdse::masking {
 namespace {
 
-constexpr size_t kMaxCalls = 8;
 constexpr size_t kBlocksToRun = 200'000, kFewestRounds = 3, kMostRounds = 256;
 // Results that are only equal modulo a smaller number are hardly what the C was written for.
 constexpr uint64_t kSmallestUnreduced = 257;
+
+// Montgomery's result can pass q / 2 so rarely that no trial would see it.
+bool is_shifted(const Code& code, const Operand& value) {
+  if (value.kind != OperandKind::Instruction) return false;
+  const Instruction& maker = code.instructions[value.index];
+  return is_cast(maker.opcode) ? is_shifted(code, maker.operands[0])
+                               : maker.opcode == Opcode::LShr || maker.opcode == Opcode::AShr;
+}
 
 class Trial {
  public:
   Trial(const Spread& spread, Modulus modulus)
       : spread_(spread), interpreter_(spread.analysis), modulus_(modulus), q_(modulus.value) {}
 
-  std::optional<Modulus> run(View<Invocation> calls) {
-    for (const Invocation& call : calls) {
-      const size_t rounds = kBlocksToRun / (calls.size() * call.path.size());
+  std::optional<Modulus> run(View<const Invocation*> calls) {
+    for (const Invocation* call : calls) {
+      const size_t rounds = kBlocksToRun / (calls.size() * call->path.size());
       for (size_t round = 0; round < std::clamp(rounds, kFewestRounds, kMostRounds); ++round) {
-        if (!agrees(call, round)) return {};
+        if (!agrees(*call, round)) return {};
       }
     }
     modulus_.residues = least_ ? Residues::Least : centred_ ? Residues::Centred : Residues::Unreduced;
@@ -81,11 +88,13 @@ class Trial {
     std::vector<uint64_t> arguments = call.arguments;
     for (uint64_t& argument : arguments) argument = round % 2 ? disguised(draw_share(2)) : argument;
     for (Contents& share : shares) interpreter_.run(call, arguments, share);
-    for (const auto [array, offset] : interpreter_.run(call, arguments, plain)) {
+    for (const auto& [place, store] : interpreter_.run(call, arguments, plain)) {
+      const auto [array, offset] = place;
       if (!spread_.arrays[array] || spread_.code.arrays[array].kind == ArrayKind::Local) continue;
       const int64_t result = word_at(plain, array, offset);
       const int64_t one = word_at(shares[0], array, offset), other = word_at(shares[1], array, offset);
       if (reduced(reduced(one) + reduced(other)) != reduced(result)) return false;
+      if (is_shifted(spread_.code, spread_.code.instructions[store].operands[0])) least_ = centred_ = false;
       least_ &= result >= 0 && result < q_;
       centred_ &= result >= -(q_ / 2) && result < q_ - q_ / 2;
     }
@@ -100,13 +109,20 @@ class Trial {
   bool least_ = true, centred_ = true;
 };
 
-// The trial says nothing of code that it does not run, or of state that grows from call to call.
-bool can_try(const Spread& spread, View<Invocation> calls) {
-  const Code& code = spread.code;
-  std::vector<bool> ran(code.blocks.size());
-  for (const Invocation& call : calls) {
+// Those that enter a block first. Marks the blocks in `ran`.
+std::vector<const Invocation*> covering_calls(const Trace& trace, std::vector<bool>& ran) {
+  std::vector<const Invocation*> calls;
+  for (const Invocation& call : trace.invocations) {
+    if (std::ranges::all_of(call.path, [&](uint32_t block) { return ran[block]; })) continue;
+    calls.push_back(&call);
     for (const uint32_t block : call.path) ran[block] = true;
   }
+  return calls;
+}
+
+// The trial says nothing of code that it does not run, or of state that grows from call to call.
+bool can_try(const Spread& spread, const std::vector<bool>& ran) {
+  const Code& code = spread.code;
   for (uint32_t index = 0; index < code.instructions.size(); ++index) {
     const Instruction& instruction = code.instructions[index];
     if (instruction.width > Interpreter::kWidest || (spread.values[index] && !ran[instruction.block]))
@@ -140,8 +156,9 @@ bool widens_only_with_zeros(const Spread& spread) {
 }  // namespace
 
 std::optional<Modulus> try_modulus(const Spread& spread, const Trace& trace, uint64_t modulus) {
-  const View<Invocation> calls = View<Invocation>(trace.invocations).first(kMaxCalls);
-  if (!can_try(spread, calls)) return {};
+  std::vector<bool> ran(spread.code.blocks.size());
+  const std::vector<const Invocation*> calls = covering_calls(trace, ran);
+  if (!can_try(spread, ran)) return {};
   // Words have a sign if negative ones work, unless the code says otherwise.
   const bool signed_first = !std::has_single_bit(modulus) && !widens_only_with_zeros(spread);
   for (const bool is_signed : {signed_first, !signed_first}) {

@@ -196,7 +196,7 @@ void Mover::move_data(bool& read_idle, bool& write_idle) {
 // The rest of a window's registers. While the mover is quiet no fetch has moved them.
 void Mover::update(Window& window, bool quiet, bool turn) const {
   const bool was_rewritten = window.rewritten;
-  window.starved = window.above || window.below;
+  window.starved = !plan_.in_order && (window.above || window.below);
   window.rewritten |= window.early && window.below;
   window.unwiped -= window.unwiped > 0;
   if (!window.fetches && window.above)

@@ -32,6 +32,7 @@ struct MoverPlan {
   uint32_t bus_bytes = 8;
   uint32_t beat_bytes = 8;
   BusTiming timing;
+  bool in_order = false;  // a window that the core waits for does not go first
 };
 
 // A word that the core asks for.

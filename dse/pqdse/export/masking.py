@@ -87,6 +87,7 @@ def with_shares(spec: Json, masking: Masking, delivery: Delivery) -> Json:
             "signed": modulus.is_signed,
             "residues": modulus.residues.name.lower() if modulus.value else None,
             "random_bits": core.random_bits,
+            "generator_area_um2": round(delivery.design.generator_area_um2(delivery.block.zeroises), 1),
             "seed_words": core.seed_words,
             "windows": _windows(masking, delivery),
             "arguments": [shares[0] for shares in scheme.arguments if shares],

@@ -40,7 +40,8 @@ def _tests(block: Block, windows: Sequence[Window]) -> int:
 def driver_time(block: Block, windows: Sequence[Window], soc: Soc) -> DriverTime:
     """It writes each setting, the start bit and the acknowledgement, and reads the status and the result.
 
-    With fault detection it reads the status again, and with zeroisation it clears the workspace.
+    With fault detection it reads the status again, and with zeroisation it clears the workspace. With
+    masking it splits and joins the shares, and seeds the generator.
     """
     offload, runs = soc.offload, block.protection.runs
     writes = 2 + sum(len(register.words) for register in block.settings)
@@ -51,6 +52,9 @@ def driver_time(block: Block, windows: Sequence[Window], soc: Soc) -> DriverTime
     own: float = offload.host_cycles + _tests(block, windows)
     own += _FRAME + _ALIGNED_FRAME if workspace else _FRAME * bool(block.result_bits)
     own += block.zeroises * workspace / (WORD_BYTES * _CLEARED_AT_ONCE) * offload.clearing_cycles
+    if shares := block.masked:
+        own += shares.host_cycles + shares.cleared_words / _CLEARED_AT_ONCE * offload.clearing_cycles
+        writes += shares.accesses
     if block.bus == "obi":
         # The host waits for every reply, and has the next value ready by then.
         return DriverTime(own + writes + reads, (writes + reads) * REPLY_CYCLES)

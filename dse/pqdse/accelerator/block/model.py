@@ -78,7 +78,9 @@ class Attachment(NamedTuple):
 
 def boundary_of(core: Core) -> CoreBoundary:
     cache = CachePorts(core.cache_ports, core.cache_bits) if core.cache_ports else None
-    return CoreBoundary(tuple(map(Use._make, core.uses)), cache, core.error_bits, Sram.of(core.sram))
+    return CoreBoundary(
+        tuple(map(Use._make, core.uses)), cache, core.error_bits, Sram.of(core.sram), core.seed_words
+    )
 
 
 class _Planned(NamedTuple):

@@ -38,6 +38,7 @@ class CoreBoundary(NamedTuple):
     cache: CachePorts | None = None
     error_bits: int = 0
     sram: Sram | None = None
+    seed_words: int = 0
 
 
 class MovedWindow(NamedTuple):
@@ -107,6 +108,14 @@ class Moved(NamedTuple):
         return self.line_bits + (MOVER_LINE_BYTES // self.memory.word_bytes - 1).bit_length()
 
 
+class ShareWork(NamedTuple):
+    """What the driver of a masked block does besides, in a call with the C's own signature."""
+
+    host_cycles: int
+    cleared_words: int
+    accesses: int  # of registers
+
+
 class Block(NamedTuple):
     bus: str  # "axi" or "obi"
     bus_bytes: int
@@ -121,6 +130,7 @@ class Block(NamedTuple):
     sram: Sram | None
     sram_banks: int
     protection: Protection = Protection()
+    masked: ShareWork | None = None
 
     @property
     def zeroises(self) -> bool:
@@ -240,7 +250,7 @@ class BlockPlanner:
         )
 
     def plan(self, memories: Sequence[Memory], core: CoreBoundary, bus_width: int) -> Block:
-        uses, cache, error_bits, sram = core
+        uses, cache, error_bits, sram, _ = core
         banked = [use for use in uses if not memories[use.array].outside]
         moved = [use for use in banked if use.array in self._reaches]
         narrowest, widest = _PORT_BYTES[self._offload.bus]

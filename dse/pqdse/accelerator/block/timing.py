@@ -82,4 +82,6 @@ def mover_plan(block: Block, timing: Timing, *, cold: bool) -> _engine.MoverPlan
     counted = [each for each in block.moved if each.memory.storage == "dma"]
     windows = [_native(each, window) for each in counted for window in each.windows]
     bus = _engine.BusTiming(timing.read_cycles, far_cycles, timing.write_cycles, timing.beat_cycles)
-    return _engine.MoverPlan(windows, block.bus == "obi", block.bus_bytes, block.beat_bytes, bus)
+    return _engine.MoverPlan(
+        windows, block.bus == "obi", block.bus_bytes, block.beat_bytes, bus, bool(block.masked)
+    )

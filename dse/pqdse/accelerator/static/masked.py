@@ -2,20 +2,22 @@
 
 from collections.abc import Sequence
 
-from pqdse._engine import NONE, MaskedKernel, Memory, Program, Scheme, Trace
-from pqdse.accelerator.block.plan import Block, BlockPlanner, CoreBoundary
-from pqdse.accelerator.block.registers import WORD_BITS, Register
+from pqdse._engine import MaskedKernel, Trace
+from pqdse.accelerator.block.plan import BlockPlanner
+from pqdse.accelerator.block.shares import MaskedPlanner
 from pqdse.accelerator.constant_time import resolve_secrets
 from pqdse.base.errors import InputError
 from pqdse.design.model import Start
 from pqdse.design.point import Point
 from pqdse.program.kernel import Kernel
 from pqdse.soc.preset import Soc
+from pqdse.technology import Technology
+from pqdse.technology.synthesised import SynthesisedOperators
 
-_SEED = "Whenever its top bit changes, the others enter the generator of fresh randomness."
 
-
-def check_masking(kernel: Kernel, point: Point) -> None:
+def check_masking(kernel: Kernel, technology: Technology, point: Point) -> None:
+    if not isinstance(technology.operators, SynthesisedOperators):
+        raise InputError(f"{technology.name} prices no gates, so it cannot price masking. Use nangate45.")
     if kernel.secrets is None:
         raise InputError(f"masking needs the secrets of {kernel.name}. Give `secrets` or --secrets.")
     if point["fault_detection"] == "recomputation":
@@ -34,39 +36,6 @@ def in_banks(point: Point) -> Point:
     }
 
 
-class _Planner(BlockPlanner):
-    """It says which registers hold shares, and adds those of the result."""
-
-    def __init__(self, program: Program, soc: Soc, placed: Sequence[int], scheme: Scheme) -> None:
-        super().__init__(program, soc, placed)
-        self._scheme = scheme
-        self._arguments, self._arrays = (
-            {number: share for shares in kind for share, number in enumerate(shares)}
-            for kind in (scheme.arguments, scheme.arrays)
-        )
-
-    def _marked(self, register: Register) -> Register:
-        if register.role == "result":
-            return register._replace(share=0 if self._scheme.result else None)
-        if register.role != "argument":
-            return register._replace(
-                share=self._arrays.get(NONE if register.array is None else register.array)
-            )
-        if register.parameter == self._scheme.seed:
-            return register._replace(description=_SEED, secret=True)
-        share = self._arguments.get(NONE if register.parameter is None else register.parameter)
-        return register._replace(share=share, secret=share is not None)
-
-    def plan(self, memories: Sequence[Memory], core: CoreBoundary, bus_width: int) -> Block:
-        block = super().plan(memories, core, bus_width)
-        registers = list(map(self._marked, block.registers))
-        for result in [each for each in registers if each.role == "result" and each.share == 0]:
-            for share in range(1, self._scheme.shares):
-                offset = registers[-1].words[-1].offset + WORD_BITS // 8
-                registers.append(result._replace(name=f"return_share{share}", share=share, offset=offset))
-        return block._replace(registers=tuple(registers))
-
-
 class Masking:
     """One kernel at one order. Raises InputError, with the line, for what cannot be masked."""
 
@@ -82,7 +51,7 @@ class Masking:
         }
 
     def planner(self, soc: Soc, placed: Sequence[int]) -> BlockPlanner:
-        return _Planner(self.trace.program, soc, placed, self.scheme)
+        return MaskedPlanner(self.trace.program, soc, placed, self.scheme)
 
     def start(self, start: Start) -> Start:
         """The host has just written the further shares."""

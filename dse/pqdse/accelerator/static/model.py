@@ -138,7 +138,7 @@ class StaticModel(TracedModel):
         super().check(point)
         self._memories(point)
         if point["masking"]:
-            check_masking(self.kernel, point)
+            check_masking(self.kernel, self.technology, point)
 
     def of(self, point: Point) -> "StaticModel":
         """The model that builds it. Raises InputError if it asks to mask what cannot be."""
