@@ -37,6 +37,10 @@ unsigned job(Handle *state, const unsigned char *in) {
 int main(int argc, char **argv) {
   static unsigned char in[200];
   for (int i = 0; i < 200; i++) in[i] = i * 7 + argc, table[i % 64] = i * argc;
+  for (int i = 0; i < 100; i++) {  // until the allocator reuses a block, by an atomic swap
+    void *volatile block = malloc(200);
+    free(block);
+  }
   Handle state = {calloc(8, 4)};
   return job(&state, in) % 2 == 2 || !argv;
 }

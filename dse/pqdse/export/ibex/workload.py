@@ -16,6 +16,7 @@ from pqdse.export.documents import render_plain
 from pqdse.export.driver import meaning_of, static_variables
 from pqdse.export.hardware import Json
 from pqdse.export.ibex import rtl
+from pqdse.export.ibex.atomics import make_plain
 from pqdse.export.ibex.machine import DOORBELL, MAILBOX, Machine
 from pqdse.export.ibex.outputs import Names, Outputs, differences, outputs_of
 from pqdse.host.build import compile_own, host_objects, link
@@ -80,6 +81,7 @@ class Platform:
             driver = self._driver(workload, used, Path(name, "driver"))
             flags = [_IMAGE_BASE, "-Wl,-e,pqdse_start", *_same_banks(image)]
             link(workload, [*objects, *driver], hardware, RV32IMC, flags)
+            make_plain(hardware)
 
             names = _shared_variables(objects, handoffs)
             bench = MicrocontrollerBench(workload, workload.top, image, self._soc, ())
