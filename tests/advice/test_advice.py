@@ -63,6 +63,15 @@ def test_the_study_repeats_the_run_and_resumes_it(advised, tmp_path):
     assert sum(each["simulated"] for each in counts) == 0
 
 
+@pytest.mark.slow
+def test_a_cluster_climbs_the_same_way(advised, tmp_path):
+    distributed = pytest.importorskip("distributed")
+    with distributed.LocalCluster(n_workers=1, host="127.0.0.1", dashboard_address=None) as cluster:
+        study = advised.folder / "study.yaml"
+        again = pqdse.run(study, tmp_path, scheduler=cluster.scheduler_address, report=False)
+    pd.testing.assert_frame_equal(again.points, advised.points)
+
+
 def test_every_row_has_a_document(advised):
     assert sum(map(len, documents(advised, "now"))) == len(advised.points) + len(advised.system)
 
