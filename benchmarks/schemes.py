@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import harness
@@ -25,6 +26,15 @@ DLP_PUBLISHED = {
     "dlp512-decrypt": (318_539, 9_530),
     "dlp1024-encrypt": (1_719_444, 28_586),
     "dlp1024-decrypt": (557_015, 19_535),
+}
+# One butterfly a cycle, with the polynomials in banks of its own.
+DLP_POINT = {
+    "memory": "shared",
+    "pipelining": True,
+    "private_bytes": 16384,
+    "banks": 2,
+    "bank_map": "xor",
+    "scratchpad_ports": 2,
 }
 BUDGETS_UM2 = (60_000, 80_000, 100_000, 125_000, 150_000)
 
@@ -89,24 +99,26 @@ def slhdsa(run: Run) -> str:
     return table([*header, "Recommended set", "Its mm²"], rows)
 
 
+def whole_operation(name: str) -> tuple[int, float]:
+    """The cycles in RTL and the kGE of one accelerator for all of it, whose outputs must be the C's."""
+    workload = bundled_workload(name)
+    sources = [workload.directory / source for source in workload.sources]
+    program: dict[str, Any] = {"top": f"dlp_{name.partition('-')[2]}", "cflags": workload.cflags}
+    with TemporaryDirectory() as folder:
+        spec = pqdse.export_point(sources, folder, DLP_POINT, soc="iot", verify=True, calls=5, **program)
+    return spec["verification"]["rtl_cycles"], spec["targets"]["area_kge"]
+
+
 def dlp(run: Run) -> str:
     rows, sets = [], recommend(run).set_index("workload")
     for workload, (cortex_m4, fpga) in DLP_PUBLISHED.items():
-        transforms = 0.0
-        for kernel in [name for name in bundled_workload(workload).kernels if name.endswith("ntt")]:
-            one_butterfly = fastest(designs(run, kernel).query("unroll == 1"))
-            transforms += software(run, workload, kernel, "calls") * in_place(one_butterfly)
         best, total = sets.loc[workload], software(run, workload)
-        cycles = (total, cortex_m4, transforms, fpga, total / best["speedup"])
-        rows.append([f"`{workload}`", *(f"{each:,.0f}" for each in cycles), mm2(best["area_um2"])])
-    header = [
-        "Workload",
-        "Our software",
-        "Published, Cortex-M4",
-        "Our transforms, one butterfly",
-        "Published, FPGA",
-    ]
-    return table([*header, "With the recommended set", "Its mm²"], rows)
+        whole, kge = whole_operation(workload)
+        with_set = f"{total / best['speedup']:,.0f}", mm2(best["area_um2"])
+        alone = f"{whole:,}", f"{kge:.0f}", f"{fpga:,}"
+        rows.append([f"`{workload}`", f"{total:,.0f}", f"{cortex_m4:,}", *with_set, *alone])
+    header = ["Workload", "Our software", "Published, Cortex-M4", "With the recommended set", "Its mm²"]
+    return table([*header, "As one accelerator", "Its kGE", "Published, FPGA"], rows)
 
 
 class Frodo:

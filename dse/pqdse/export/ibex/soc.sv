@@ -98,6 +98,7 @@ module soc #(
   end
   always @(negedge clk_i) is_clocked <= s_obi_req || cycles_awake > 0;
 
+  logic alarm;  // of a block with fault detection, whose driver reports it too
   pqdse_system block (
 `ifdef PQDSE_BANKS
       .sram_req(bank_req), .sram_we(bank_we), .sram_be(bank_be), .sram_addr(bank_row), .sram_wdata(bank_wdata),
