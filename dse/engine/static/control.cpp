@@ -132,15 +132,16 @@ class Unroller {
       // A `goto` can make a cycle that is no loop.
       if (is_header(at) && (loop == kNone || loops[loop].header != node.block)) return;
     }
+    // A loop of size 0 is flat, or never reached.
     for (uint32_t loop = 0; loop < loops.size(); ++loop) {
-      for (uint32_t around = loops[loop].parent; around != kNone && !is_flat(loop);
+      for (uint32_t around = loops[loop].parent; around != kNone && sizes[loop];
            around = loops[around].parent)
         ++inner_loops[around];
     }
     for_loops_round_calls([&](uint32_t loop, uint32_t /*callee*/) { inner_loops[loop] += 2; });
     for (uint32_t loop = 0; loop < loops.size(); ++loop) {
       const uint32_t outer = loops[loop].parent;
-      if (outer == kNone || is_flat(loop) || is_flat(outer) || inner_loops[outer] > 1) continue;
+      if (outer == kNone || !sizes[loop] || is_flat(outer) || inner_loops[outer] > 1) continue;
       const uint64_t trips = loops[loop].trip_count, lanes = flow_.lanes[loop];
       if (trips > kMaxPassesToFlatten * lanes || sizes[outer] > sizes[loop] + kSpareOperations) continue;
       flow_.nested[outer] = loop;

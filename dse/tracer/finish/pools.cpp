@@ -22,7 +22,7 @@ struct Pool {
   uint32_t bytes = 0;
   std::set<uint32_t> widths;  // of its accesses
   std::set<uint32_t> users;   // the loops, and the blocks outside loops, that access it
-  bool is_state = false;
+  bool stays_apart = false;
 };
 
 class Pooler {
@@ -99,13 +99,15 @@ class Pooler {
     }
     pool.offsets[root] = offset;
     pool.bytes = std::max(pool.bytes, offset + bytes);
+    const auto is_named = [&](const auto& each) { return each.variable == plan_.roots[root].name; };
+    pool.stays_apart |= std::ranges::any_of(plan_.directives.partitions, is_named);
     std::map<uint32_t, uint32_t> stores;  // by block
     for (const uint32_t id : accesses_[root]) {
       const Instruction& access = program_.instructions[id];
       const uint32_t loop = program_.blocks[access.block].loop;
       pool.widths.insert(access.width);
       if (access.opcode == Opcode::Store && bytes <= kSmallBytes)
-        pool.is_state |= ++stores[access.block] == kStoresOfAState;
+        pool.stays_apart |= ++stores[access.block] == kStoresOfAState;
       pool.users.insert(loop == kNone ? access.block : program_.loops[loop].header);
     }
   }
@@ -137,7 +139,7 @@ class Pooler {
   // Only if that costs neither of them a port, a narrower word or a larger memory.
   bool absorb(Pool& pool, const Pool& group) const {
     const auto is_shared = [&](uint32_t user) { return pool.users.contains(user); };
-    if (pool.is_state || group.is_state || pool.widths != group.widths ||
+    if (pool.stays_apart || group.stays_apart || pool.widths != group.widths ||
         (pool.bytes <= kSmallBytes) != (group.bytes <= kSmallBytes) ||
         std::ranges::any_of(group.users, is_shared)) {
       return false;
