@@ -131,7 +131,8 @@ void Bundles::add(Word& word, uint32_t position, const SramPlace& place, const M
   const bool store = word.request.store;
   int32_t distance = 0;
   Bit enable = 1;
-  for (size_t at = bundles_.size(); at-- > 0 && bundles_.size() - at <= kBundlesSearched;) {
+  const size_t oldest = bundles_.size() - std::min(bundles_.size(), kBundlesSearched);
+  for (size_t at = bundles_.size(); at-- > oldest;) {
     const auto found = distance_to(bundles_[at], word, place, memory);
     if (!found || (store && !can_wait(bundles_[at], history))) continue;
     const std::optional<Bit> when = store ? 1 : enable_for(bundles_[at], word, place, history);
