@@ -43,6 +43,7 @@ void rounds(uint32_t* words) {
   for (int i = 0; i < 4; i++) state[i] = words[i];
 round:
   for (int r = 0; r < 9; r++) {
+  mix:
     for (int i = 0; i < 4; i++) next[i] = state[i] + (state[(i + 1) & 3] << 7 | state[(i + 1) & 3] >> 25);
     for (int i = 0; i < 4; i++) state[i] = next[(i + 2) & 3] ^ next[i] >> 3 ^ r;
   }

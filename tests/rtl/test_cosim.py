@@ -254,6 +254,20 @@ def test_an_index_past_its_own_pointer_does_not_reach_another_in_the_same_memory
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("memory", ["cache", "dma", "shared"])
+def test_a_word_that_reaches_into_a_narrower_neighbour_is_an_error(memory, tmp_path):
+    kernel = """uint64_t f(const uint64_t* words, uint8_t* mark, int at) {
+      *mark = 9;
+      return words[at & 7];
+    }
+    uint64_t words[8]; uint8_t mark;"""
+    source = write_program(tmp_path, kernel, "f(words, &mark, 1);", "f(words, (uint8_t*)words + 57, 7);")
+    pqdse.export_point(source, tmp_path / "out", DMA | {"memory": memory}, top="f")
+    with pytest.raises(pqdse.PqdseError, match="overlap"):
+        pqdse.cosim(tmp_path / "out", source, args="fresh")
+
+
+@pytest.mark.slow
 def test_a_whole_program_can_be_the_kernel(tmp_path):
     source = tmp_path / "whole.c"
     source.write_text("unsigned v[4] = {1, 2, 3}; int main(void) { return v[v[0]++ & 3] != 2; }")

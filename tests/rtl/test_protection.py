@@ -84,7 +84,6 @@ def test_two_copies_share_the_memory_outside(memory):
         ("blend", {"fault_detection": "recomputation", "memory": "cache"}, "in the caller's memory"),
         ("blend", {"fault_detection": "recomputation", "memory": "shared"}, "in the caller's memory"),
         ("ratchet", {"fault_detection": "recomputation"}, "chain' twice"),
-        ("blend", {"fault_detection": "duplication", "zeroisation": "never"}, "only zeroisation makes equal"),
         ("blend", {"fault_detection": "duplication", "memory": "cache", "clock_ns": 3}, "Raise clock_ns"),
     ],
 )
@@ -92,6 +91,11 @@ def test_what_cannot_be_protected_is_refused(top, settings, reason):
     (row,) = rows(settings, top=top)
     assert row.status == "failed"
     assert reason in row.reason
+
+
+def test_fault_detection_without_zeroisation_is_a_contradiction():
+    with pytest.raises(pqdse.InputError, match="only zeroisation makes equal"):
+        rows({"fault_detection": "duplication", "zeroisation": "never"})
 
 
 def test_recomputation_brings_a_memory_that_suits_it():

@@ -55,6 +55,11 @@ std::pair<Bits, Bit> translate(Module& module, const Memories& memories, const C
   }
   const Bits offset = channel.pick(
       module, [&](const Use& use) { return shifted(use.row, size_of(memories, use), kVirtualAddressBits); });
+  // A neighbour of another type may cut a window inside a word, so the word's last byte counts.
+  const Bits within = channel.pick(
+      module, [&](const Use& use) { return constant(memories[use.array].word_bytes - 1, bits); });
+  const BitView place = BitView(offset).first(bits);
+  const Bits last = module.or_(place, within);
   Bits base, inside{bits == 0 ? 1 : module.any(unbounded)};
   for (size_t at = 0; at < most; ++at) {
     const auto pick = [&](BitView WindowInputs::* part, size_t width) {
@@ -63,8 +68,7 @@ std::pair<Bits, Bit> translate(Module& module, const Memories& memories, const C
       });
     };
     if (bits > 0) {
-      const BitView place = BitView(offset).first(bits);
-      inside.push_back(module.all({module.less(place, pick(&WindowInputs::limit, bits)),
+      inside.push_back(module.all({module.less(last, pick(&WindowInputs::limit, bits)),
                                    module.not_(module.less(place, pick(&WindowInputs::first, bits)))}));
     }
     const Bits own = pick(&WindowInputs::base, kVirtualAddressBits);
