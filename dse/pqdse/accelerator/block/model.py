@@ -18,7 +18,8 @@ from pqdse._engine import (
 from pqdse.accelerator.block.driver_time import DriverTime, driver_time
 from pqdse.accelerator.block.plan import Block, BlockPlanner, CachePorts, CoreBoundary, Moved, Use
 from pqdse.accelerator.block.price import NOTHING, BlockPrice, BlockPricer, added
-from pqdse.accelerator.block.protection import Protection, protected
+from pqdse.accelerator.block.protection import Protection
+from pqdse.accelerator.block.protection_plan import protected
 from pqdse.accelerator.block.protection_price import require_time_to_compare, with_protection
 from pqdse.accelerator.block.sram import WORD_BYTES, Sram
 from pqdse.accelerator.block.timing import Timing, bus_timing, longest_path_ns
