@@ -64,6 +64,12 @@ def dask(tmp_path_factory, until):
         cluster.close()
 
 
+def test_static_designs_of_the_default_technology_reach_the_workers(dask, tmp_path):
+    study = {"kernels": ["mlkem_noise"], "space": {"unroll": [1, 2], "masking": [0, 1], "memory": "dma"}}
+    remote = pqdse.run(study, tmp_path / "remote", scheduler=dask.address, report=False)
+    pd.testing.assert_frame_equal(remote.points, pqdse.run(study, tmp_path / "local", report=False).points)
+
+
 def test_a_cluster_gives_the_local_table(dask, write_study, tmp_path):
     study = write_study(space=SPACE)
     remote = pqdse.run(study, tmp_path / "remote", scheduler=dask.address, report=False)

@@ -37,7 +37,11 @@ class Gates:
                     f"The technology's `gates` has no rows of five figures for '{name}'. "
                     "Make it again with `pqdse tech characterize`."
                 )
+        self._table = table
         self.native = GateTable([table[name] for name in ELEMENTS])
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Gates, (self._table,)
 
     def cost(self, name: str, width: int, bits: float) -> Cost:
         """The price of `bits` bits of an element that is `width` wide."""
