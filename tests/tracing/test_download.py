@@ -8,7 +8,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from pqdse.base.conda import FROZEN_AT
-from pqdse.base.installer import install
+from pqdse.base.installer import install, prefix_of
 
 
 def package(name, version, depends=(), days_after_freezing=-1):
@@ -67,3 +67,9 @@ def test_a_download_logs_in_retries_and_takes_no_later_dependency(tmp_path, monk
             server.shutdown()
     assert (prefix / "library").read_text() == "1"
     assert len(server.failed_once) == 3
+
+
+def test_a_tool_is_installed_where_a_link_in_the_cache_leads(tmp_path, monkeypatch):
+    (tmp_path / "tools").symlink_to(tmp_path / "lasting")
+    monkeypatch.setenv("PQDSE_CACHE", str(tmp_path))
+    assert prefix_of("tool", ["tool=1"]).parent == tmp_path / "lasting"

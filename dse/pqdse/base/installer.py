@@ -16,7 +16,8 @@ INSTALLED_MARK = ".pqdse-installed"
 def prefix_of(name: str, specs: Sequence[str]) -> Path:
     """Where `install` puts these packages."""
     pins = hashlib.sha256(" ".join(sorted(specs)).encode()).hexdigest()[:8]
-    return cache_dir() / "tools" / f"{name}-{pins}"
+    # Packages record their prefix, so it must not depend on a link that may go away.
+    return (cache_dir() / "tools").resolve() / f"{name}-{pins}"
 
 
 def install(name: str, specs: Sequence[str]) -> Path:
