@@ -264,9 +264,10 @@ def random_point(seed):
             "private_bytes": rng.choice([0, 0, 256]),
             "clock_ns": rng.choice([5, 10]),
         }
-    # Recomputation needs banks, and duplication of a core that drives its own ports a slow clock.
+    # Recomputation needs banks and no state, and duplication of a core that drives its ports a slow clock.
     banked = all(value in ("dma", "scratchpad") for name, value in point.items() if name.startswith("memory"))
-    detections = ["duplication"] * (banked or point["clock_ns"] == 10) + ["recomputation"] * banked
+    detections = ["duplication"] * (banked or point["clock_ns"] == 10)
+    detections += ["recomputation"] * (banked and "kept" not in Kernel(seed).extras)
     return point | rng.choice(
         [{}, {}, {"zeroisation": "always"}, *({"fault_detection": each} for each in detections)]
     )

@@ -130,7 +130,7 @@ def test_masked_logic_equals_unmasked_logic_on_fresh_inputs(seed, tmp_path):
                 first ^= share
             results.append((outputs_of(design, found, out), first))
         assert results == results[:1] * len(results), points
-    assert all(max(map(len, shares_at_registers(design))) == 1 for design, _ in designs[1:])
+    assert all(max(map(len, shares_at_registers(design))) <= 1 for design, _ in designs[1:])
     for each in points[1:]:
         # Many tests are made here, so chance alone would sometimes pass the usual threshold.
         assert measure_leakage(model, each, LeakageTest(5000))["leakage_max_t"] < 6

@@ -32,7 +32,8 @@ def test_the_page_gives_the_commands_advice(advised, opened, address):
 
 
 def test_a_phone_needs_no_scrolling_sideways_and_a_limit_changes_the_tree(advised, opened):
-    page = opened(advised, "#answer?area=9kGE", width=390)
+    least = advised.points.groupby("kernel")["area_um2"].min()
+    page = opened(advised, f"#answer?area={least['permute'] + 1:.0f}um2", width=390)
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
     assert "hardware" in page.locator(".call[data-function=permute]").first.inner_text()
     assert "hardware" not in page.locator(".call[data-function=digest]").first.inner_text()
