@@ -102,6 +102,19 @@ def test_too_few_calls_are_no_verification(tmp_path):
 
 
 @pytest.mark.slow
+def test_loads_that_are_never_used_may_reach_far_past_the_hardwares_array(tmp_path):
+    (source := tmp_path / "f.c").write_text(
+        "long f(const long v[200]) {\n"
+        "  long sum = v[0] * v[1];\n"
+        "  for (int i = 0; i < 200; i++) sum ^= v[i] - v[i];\n"
+        "  return sum;\n}\n"
+        "int main(void) { static long v[200]; return f(v); }\n"
+    )
+    spec = pqdse.export_point(source, tmp_path / "out", DMA, top="f", verify=True)
+    assert (spec["windows"][0]["bytes"], spec["verification"]["outputs_match"]) == (16, True)
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", [*range(21), 53, 75, 223, 1212])
 def test_random_kernels_match_their_c_on_calls_that_were_not_traced(seed, tmp_path):
     found = GENERATOR["check"](seed, tmp_path)

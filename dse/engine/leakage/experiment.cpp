@@ -27,7 +27,8 @@ class Bench {
     uint64_t bits = 0;
     for (const uint32_t array : design.core->used) {
       const Memory& memory = design.shape.memories[array];
-      if ((bits += uint64_t{memory.words} * memory.width()) > kMaxStoredBits)
+      bits += uint64_t{memory.words} * memory.width();
+      if (bits > kMaxStoredBits)
         throw InputError("the leakage test holds at most 2 MB of arrays and shares. Give `sizes`.");
       banks_.try_emplace(array, circuit_, memory);
     }

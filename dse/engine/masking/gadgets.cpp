@@ -69,7 +69,7 @@ Word Gadgets::and_(Word a, Word b) {
   return result;
 }
 
-Word Gadgets::mux(const Signal& select, Word yes, Word no) {
+Word Gadgets::mux(const Signal& select, const Word& yes, Word no) {
   if (!select.secret) return pick({select.value[0], logic.not_(select.value[0])}, {yes, no});
   no = settled(no);
   return xor_(and_(xor_(yes, no), Word(no.size(), settled({select})[0])), no);
@@ -112,7 +112,8 @@ Bits Gadgets::random(const Word& products, uint32_t pair) {
 }
 
 std::vector<Halfway> Gadgets::first_half(const Word& products, bool fed_back) {
-  if ((count += products.size()) > kMaxGadgets) {
+  count += products.size();
+  if (count > kMaxGadgets) {
     throw InputError(std::string(logic.origin.place) +
                      ": masking this takes over 100,000 gadgets. Lower `unroll`, or mask a smaller kernel.");
   }

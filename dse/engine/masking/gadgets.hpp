@@ -43,7 +43,7 @@ class Gadgets {
   Word invert(const Word& a) { return xor_(a, public_word(Bits(a.size(), 1))); }
 
   Word or_(const Word& a, const Word& b) { return invert(and_(invert(a), invert(b))); }
-  Word mux(const Signal& select, Word yes, Word no);
+  Word mux(const Signal& select, const Word& yes, Word no);
   Word pick(BitView selects, std::vector<Word> values);
 
   // The same value in fresh shares, a cycle later.

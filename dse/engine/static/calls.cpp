@@ -45,7 +45,7 @@ Calls::Calls(const Program& program) : program_(program), sites_(program.blocks.
   std::vector<bool> seen(calls.size());
   visit(0, seen);
   std::ranges::reverse(order);
-  if (order.size() > 1) linked_ = program;
+  if (order.size() > 1) linked_ = std::make_unique<Program>(program);
   for (size_t at = 1; at < order.size(); ++at) link(order[at], calls[order[at]]);
 }
 

@@ -5,7 +5,7 @@
 // register.
 #pragma once
 
-#include <optional>
+#include <memory>
 
 #include "engine/trace/program.hpp"
 
@@ -42,7 +42,7 @@ class Calls {
   void link(uint32_t function, const std::vector<uint32_t>& calls);
 
   const Program& program_;
-  std::optional<Program> linked_;
+  std::unique_ptr<Program> linked_;  // null if there are no calls
   std::vector<Site> sites_;  // by block
 };
 

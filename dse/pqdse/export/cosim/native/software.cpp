@@ -27,7 +27,7 @@ constexpr size_t kStackBytes = size_t{8} << 20;
 constexpr size_t kMaxAllocation = size_t{1} << 26;
 constexpr size_t kMaxConstants = 256;
 
-enum Lapse : uint8_t { kOverflow = 1, kWideShift = 2, kMisaligned = 4, kUnset = 8 };
+enum Lapse : uint8_t { kOverflow = 1, kWideShift = 2, kMisaligned = 4, kUnset = 8, kFarRead = 16 };
 
 struct Watch {
   Purpose purpose = Purpose::Probe;
@@ -88,8 +88,10 @@ void on_access(uintptr_t address, size_t bytes, bool write) {
       touch |= write ? kWritten : touch ? 0 : kReadFirst;
     }
   }
-  if (!near && !is_own(address, bytes, write)) end_run(Ending::Undefined);
-  watch->run.outside |= near && !inside;
+  const bool far = !near && !is_own(address, bytes, write);
+  if (far && write) end_run(Ending::Undefined);
+  if (far) on_lapse(kFarRead);  // the optimiser removes a load that is never used, however far it reaches
+  watch->run.outside |= far || (near && !inside);
 }
 
 void on_constant(uint64_t value) {
