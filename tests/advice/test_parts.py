@@ -122,5 +122,4 @@ def test_statics_handles_and_variable_arrays_work_in_a_joint_kernel(handles):
     ).itertuples()
     assert row.outputs_match, row.reason
     assert row.rtl_cycles < row.baseline_cycles / 2
-    # The job is three short calls, and the driver's careful path is priced by a mean.
-    assert abs(row.system_cycles - row.rtl_cycles) < 3 * 25
+    assert abs(row.cycles_error) < 0.03

@@ -4,13 +4,16 @@ Its top is a C function that we write. It takes a selector and calls one of them
 """
 
 import hashlib
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import combinations
 from pathlib import Path
+from statistics import fmean
 from tempfile import NamedTemporaryFile
 
-from pqdse._engine import Trace
+from pqdse._engine import NONE, Program, Trace, Window
+from pqdse.accelerator.block.driver_time import overlap_cycles
 from pqdse.base.errors import InputError, suggest
 from pqdse.base.folders import cache_dir
 from pqdse.host.functions import Function, Signature, source_functions
@@ -66,23 +69,38 @@ def entry_definitions(kernel: Kernel) -> dict[str, str]:
     return {name: door.replace(door_of(name), name) for name, door in zip(kernel.entries, doors, strict=True)}
 
 
-def door_cycles(kernel: Kernel, trace: Trace, shares: Sequence[float]) -> float:
-    """What the host spends on a mean call besides the driver's usual path.
+def _given_windows(door: str, program: Program) -> list[Window]:
+    """Without those behind a pointer that this door's function lacks."""
+    parameters = program.functions[0].parameters
+    passed = door.rpartition("(")[2].partition(")")[0].split(", ")
+    absent = {each.name for each, value in zip(parameters, passed, strict=False) if value == "0"}
 
-    It passes each parameter on. A pointer that the entry lacks is null, which takes the careful path.
+    def is_given(window: Window) -> bool:
+        own = None if window.parameter == NONE else parameters[window.parameter]
+        return not own or absent.isdisjoint(re.findall(r"\w+", own.expression or own.name))
+
+    return list(filter(is_given, program.windows))
+
+
+def door_cycles(kernel: Kernel, trace: Trace, shares: Sequence[float]) -> float:
+    """What the host spends on a mean call, over the driver's usual path for all the parameters.
+
+    Each entry has its own copy of that path, less the tests of the pointers that it lacks. Where pointers
+    share an array there is one for all, and a null pointer makes it part the windows.
     """
-    program = trace.program
-    own = [each for each in program.functions[0].parameters if not each.expression]
-    pointers = sum("*" in each.c_type for each in own)
-    lacks = [
-        door.partition("{")[0].replace("**", "*").count("*") < pointers
-        for door in entry_definitions(kernel).values()
-    ]
-    careful = sum(
-        share * lacks[call.arguments[0]] for call, share in zip(trace.invocations, shares, strict=True)
-    )
-    pairs = sum(bool(one.may_write or other.may_write) for one, other in combinations(program.windows, 2))
-    return len(own) + careful / sum(shares) * _PARTING_CYCLES * pairs
+    program, windows = trace.program, trace.program.windows
+    is_copied = len({each.array for each in windows}) == len(windows)
+    passing = sum(not each.expression for each in program.functions[0].parameters)
+    pairs = sum(bool(one.may_write or other.may_write) for one, other in combinations(windows, 2))
+
+    def cycles(given: Sequence[Window]) -> int:
+        absent = len(windows) - len(given)
+        if is_copied:
+            return overlap_cycles(given) - overlap_cycles(windows) - absent
+        return passing + bool(absent) * _PARTING_CYCLES * pairs
+
+    doors = [cycles(_given_windows(door, program)) for door in entry_definitions(kernel).values()]
+    return fmean([doors[call.arguments[0]] for call in trace.invocations], shares)
 
 
 def names_in(parameter: str) -> list[str]:

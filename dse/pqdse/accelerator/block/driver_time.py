@@ -27,14 +27,19 @@ class DriverTime(NamedTuple):
     block_cycles: int
 
 
+def overlap_cycles(windows: Sequence[Window]) -> int:
+    """To see that none of these overlap."""
+    pairs = combinations(windows, 2)
+    return _OVERLAP_TEST * sum(a.array != b.array and bool(a.may_write or b.may_write) for a, b in pairs)
+
+
 def _tests(block: Block, windows: Sequence[Window]) -> int:
     """Before the first register is written, if no pointer is null and no arrays overlap."""
     numbers = {each.window for each in block.registers}
-    served = [(each.array, bool(each.may_write)) for at, each in enumerate(windows) if at in numbers]
-    pairs = sum(one != other and (a or b) for (one, a), (other, b) in combinations(served, 2))
-    sharing = sum(count for count in Counter(array for array, _ in served).values() if count > 1)
+    served = [each for at, each in enumerate(windows) if at in numbers]
+    sharing = sum(count for count in Counter(each.array for each in served).values() if count > 1)
     nulls = sum(each.role == "limit" for each in block.registers)
-    return _OVERLAP_TEST * pairs + _PLACING * sharing + nulls
+    return overlap_cycles(served) + _PLACING * sharing + nulls
 
 
 def driver_time(block: Block, windows: Sequence[Window], soc: Soc) -> DriverTime:
