@@ -11,6 +11,9 @@ namespace {
 // A select has many loads, so it needs buffers, at this width's price.
 constexpr size_t kTypicalLoads = 64;
 
+// One lane in so many tells which terms of two sums are alike.
+constexpr size_t kSampledLanes = 3;
+
 // How a narrower operand is filled up. In most cells, upper lanes reach only upper results.
 Fill fill_of(const Resource& resource) {
   if (resource.kind == Kind::Mul) return resource.negative.empty() ? Fill::Zeros : Fill::Sign;
@@ -33,7 +36,9 @@ bool Resource::takes_turns_with(const Resource& other) const {
 }
 
 Resources::Resources(Module& module, const Liveness& live, const Gates& gates, View<Duty> duties)
-    : module_(module),
+    : input_um2(gates.cost(Element::Pick, 2, 1).area_um2 +
+                gates.cost(Element::Buffer, kTypicalLoads, 0.5).area_um2),
+      module_(module),
       live_(live),
       gates_(gates),
       numbers_(module.cell_count(), kNoResource),
@@ -47,10 +52,9 @@ Resources::Resources(Module& module, const Liveness& live, const Gates& gates, V
   for (const Cell* cell : live.cells()) {
     if (numbers_[cell->id] == kNoResource) continue;
     numbers_[cell->id] = all.size();
-    Resource& resource =
-        all.emplace_back(Resource{cell->kind, {cell->id}, {cell->bits.begin(), cell->bits.end()}});
+    Resource& resource = all.emplace_back(Resource{cell->kind, {cell->id}, cell->bits});
     resource.slots.resize(cell->kind == Kind::Register ? 1 : cell->operands.size());
-    resource.negative.assign(cell->negative.begin(), cell->negative.end());
+    resource.negative.append(cell->negative);
     resource.area_um2 = cell_cost(gates, *cell).area_um2;
     for (uint32_t lane = 0; lane < cell->bits.size(); ++lane) lanes_[cell->bits[lane]] = lane;
   }
@@ -67,8 +71,7 @@ void Resources::add_duty(Resource& resource, const Duty& duty) {
   if (duty.value.empty() && !resource.ways.empty()) return resource.ways[0].selects.push_back(duty.select);
   const Cell& cell = live_.cell(duty.cell);
   const Operands operands = cell.kind == Kind::Register ? cell.operands.slice(1, 1) : cell.operands;
-  Way& way =
-      resource.ways.emplace_back(Way{{duty.select}, {operands.begin(), operands.end()}, cell.bits.size()});
+  Way& way = resource.ways.emplace_back(Way{{duty.select}, operands, cell.bits.size()});
   if (!duty.value.empty()) {
     Bits kept;
     for (const Bit bit : cell.bits) kept.push_back(duty.value[bit - module_.cell(duty.cell).bits[0]]);
@@ -79,7 +82,7 @@ void Resources::add_duty(Resource& resource, const Duty& duty) {
 }
 
 // Adds another source to each lane.
-void Resources::widen(std::vector<Bit>& lanes, BitView more, Fill fill) const {
+void Resources::widen(Bits& lanes, BitView more, Fill fill) const {
   const bool pads = fill != Fill::Anything;
   if (pads) lanes.resize(std::max(lanes.size(), more.size()), lane_of(lanes, lanes.size(), fill));
   for (size_t lane = 0; lane < (pads ? lanes.size() : more.size()); ++lane) {
@@ -112,7 +115,12 @@ bool Resources::has_source_of(const Resource& host, size_t slot, const Resource&
 }
 
 // The terms of a sum may come in any order. Those that are alike are paired first.
-void Resources::match_terms(const Resource& host, const Resource& guest, Fit& fit) const {
+Slots Resources::match(const Resource& host, const Resource& guest) const {
+  Slots slots(guest.slots.size(), kNoResource);
+  if (host.kind != Kind::Sum) {
+    std::iota(slots.begin(), slots.end(), 0);
+    return slots;
+  }
   struct Pair {
     int likeness;
     uint32_t ours, theirs;
@@ -121,29 +129,26 @@ void Resources::match_terms(const Resource& host, const Resource& guest, Fit& fi
   for (uint32_t theirs = 0; theirs < guest.slots.size(); ++theirs) {
     for (uint32_t ours = 0; ours < host.slots.size(); ++ours) {
       if (host.negative[ours] != guest.negative[theirs]) continue;
-      const std::vector<Bit>&a = host.slots[ours], &b = guest.slots[theirs];
+      const Bits &a = host.slots[ours], &b = guest.slots[theirs];
       int likeness = 0;
-      for (size_t lane = 0; lane < std::min(a.size(), b.size()); ++lane) {
+      for (size_t lane = 0, lanes = std::min(a.size(), b.size()); lane < lanes; lane += kSampledLanes) {
         const bool both = is_signal(a[lane]) && is_signal(b[lane]);
         likeness += both ? 1 + (a[lane] != kMixed && same(a[lane]) == same(b[lane])) : 0;
       }
       pairs.push_back({likeness, ours, theirs});
     }
   }
-  std::stable_sort(pairs.begin(), pairs.end(), [](Pair a, Pair b) { return a.likeness > b.likeness; });
-  fit.slots.resize(guest.slots.size(), kNoResource);
+  std::ranges::sort(pairs, {}, [](Pair each) { return std::tuple(-each.likeness, each.theirs, each.ours); });
   for (const Pair pair : pairs) {
-    if (fit.slots[pair.theirs] == kNoResource && !fit.slots.contains(pair.ours))
-      fit.slots[pair.theirs] = pair.ours;
+    if (slots[pair.theirs] == kNoResource && !slots.contains(pair.ours)) slots[pair.theirs] = pair.ours;
   }
   uint32_t next = host.slots.size();
-  for (uint32_t& slot : fit.slots) slot = slot == kNoResource ? next++ : slot;
+  for (uint32_t& slot : slots) slot = slot == kNoResource ? next++ : slot;
+  return slots;
 }
 
-Fit Resources::fit(const Resource& host, const Resource& guest) {
-  Fit fit;
-  if (host.kind == Kind::Sum) match_terms(host, guest, fit);
-  for (uint32_t slot = fit.slots.size(); slot < guest.slots.size(); ++slot) fit.slots.push_back(slot);
+Fit Resources::fit(const Resource& host, const Resource& guest, double most_um2) {
+  Fit fit{match(host, guest)};
   uint32_t inputs = 0;
   ++fits_;
   const Fill fill = fill_of(host);
@@ -164,21 +169,19 @@ Fit Resources::fit(const Resource& host, const Resource& guest) {
   for (uint32_t slot = 0; slot < host.slots.size(); ++slot) {
     if (!fit.slots.contains(slot)) meet(host.slots[slot], {});
   }
-  for (uint32_t theirs = 0; theirs < guest.slots.size(); ++theirs) {
+  for (uint32_t theirs = 0; theirs < guest.slots.size() && inputs * input_um2 <= most_um2; ++theirs) {
     const uint32_t ours = fit.slots[theirs];
     const uint32_t before = inputs;
-    meet(ours < host.slots.size() ? host.slots[ours] : BitView(), guest.slots[theirs]);
+    meet(ours < host.slots.size() ? BitView(host.slots[ours]) : BitView(), guest.slots[theirs]);
     if (inputs > before && ours < host.slots.size() && has_source_of(host, ours, guest, theirs))
       inputs = before;
   }
-  fit.overhead_um2 = gates_.cost(Element::Pick, 2, inputs).area_um2 +
-                     gates_.cost(Element::Buffer, kTypicalLoads, inputs / 2.0).area_um2;
+  fit.overhead_um2 = inputs * input_um2;
   return fit;
 }
 
-std::vector<std::vector<Bit>> Resources::slots_for(const Resource& host, const Resource& guest,
-                                                   const Fit& fit) const {
-  std::vector<std::vector<Bit>> slots = host.slots;
+std::vector<Bits> Resources::slots_for(const Resource& host, const Resource& guest, const Fit& fit) const {
+  std::vector<Bits> slots = host.slots;
   for (uint32_t slot = 0; slot < host.slots.size(); ++slot) {
     if (!fit.slots.contains(slot)) widen(slots[slot], {}, Fill::Zeros);
   }
@@ -188,7 +191,7 @@ std::vector<std::vector<Bit>> Resources::slots_for(const Resource& host, const R
           is_new ? Fill::Zeros : fill_of(host));
   }
   if (host.kind != Kind::Sum) return slots;
-  for (std::vector<Bit>& lanes : slots) lanes.resize(std::max(host.bits.size(), guest.bits.size()));
+  for (Bits& lanes : slots) lanes.resize(std::max(host.bits.size(), guest.bits.size()));
   return slots;
 }
 
@@ -196,7 +199,7 @@ std::pair<double, double> Resources::price(const Resource& host, const Resource&
                                            uint32_t fan_out) const {
   if (host.kind == Kind::Register)
     return {std::max(host.area_um2, guest.area_um2), gates_.delay(Element::Buffer, fan_out)};
-  const std::vector<std::vector<Bit>> slots = slots_for(host, guest, fit);
+  const std::vector<Bits> slots = slots_for(host, guest, fit);
   const std::vector<BitView> operands(slots.begin(), slots.end());
   const Cell cell{0,        host.kind,     host.bits.size() < guest.bits.size() ? guest.bits : host.bits,
                   operands, host.negative, {}};
@@ -208,9 +211,9 @@ void Resources::merge(Resource& host, Resource& guest, const Fit& fit, double ar
   host.area_um2 = area_um2;
   for (Way& way : host.ways) way.operands.resize(host.slots.size());
   for (Way& way : guest.ways) {
-    std::vector<BitView> operands(host.slots.size());
+    SmallVector<BitView, 3> operands(host.slots.size(), {});
     for (size_t slot = 0; slot < fit.slots.size(); ++slot) operands[fit.slots[slot]] = way.operands[slot];
-    host.ways.push_back({std::move(way.selects), std::move(operands), way.width});
+    host.ways.push_back({way.selects, operands, way.width});
   }
   if (host.kind == Kind::Sum) host.negative.resize(host.slots.size());
   for (size_t slot = 0; slot < guest.negative.size(); ++slot)
@@ -286,7 +289,7 @@ uint32_t Resources::build(const Resource& resource, Bit advance, const Origin& o
   }
   SmallVector<BitView, 16> operands;
   BitView rest = chosen;
-  for (const std::vector<Bit>& lanes : resource.slots) {
+  for (const Bits& lanes : resource.slots) {
     operands.push_back(rest.first(lanes.size()));
     rest = rest.from(lanes.size());
   }

@@ -1,6 +1,8 @@
 // Cells that take turns, merged into resources with multiplexers before them.
 #pragma once
 
+#include <cmath>
+
 #include "engine/logic/gates.hpp"
 #include "engine/logic/liveness.hpp"
 #include "engine/logic/module.hpp"
@@ -20,20 +22,20 @@ enum class Fill : uint8_t { Anything, Zeros, Sign };
 
 // The operands that a resource takes while one of the selects is set.
 struct Way {
-  std::vector<Bit> selects;
-  std::vector<BitView> operands;  // by slot; an empty one is zero
-  size_t width;                   // of the result. Lanes above it cannot matter
+  SmallVector<Bit, 2> selects;
+  SmallVector<BitView, 3> operands;  // by slot; an empty one is zero
+  size_t width;                      // of the result. Lanes above it cannot matter
 };
 
 // A register's only slot is its next value.
 struct Resource {
   Kind kind;
-  std::vector<uint32_t> cells;
-  std::vector<Bit> bits;  // they stand for the same lanes of all its cells
+  SmallVector<uint32_t, 4> cells;
+  Bits bits;  // they stand for the same lanes of all its cells
   std::vector<Way> ways = {};
-  std::vector<std::vector<Bit>> slots = {};  // for each lane, the bit that all ways give it, or kMixed
-  std::vector<Bit> negative = {};            // by slot
-  std::vector<uint64_t> phases = {};
+  std::vector<Bits> slots = {};       // for each lane, the bit that all ways give it, or kMixed
+  SmallVector<Bit, 4> negative = {};  // by slot
+  SmallVector<uint64_t, 2> phases = {};
   double area_um2 = 0;  // without its multiplexers
 
   bool is_like(const Resource& other) const {
@@ -42,11 +44,14 @@ struct Resource {
   bool takes_turns_with(const Resource& other) const;
 };
 
+// The host's slot for each of the guest's. Those past its last are new.
+using Slots = SmallVector<uint32_t, 16>;
+
 // How one resource would join another.
 struct Fit {
-  SmallVector<uint32_t, 16> slots;  // the host's for each of the guest's. Those past its last are new
-  uint32_t switched = 0;            // lanes that get another source
-  double overhead_um2 = 0;          // their multiplexers
+  Slots slots;
+  uint32_t switched = 0;    // lanes that get another source
+  double overhead_um2 = 0;  // their multiplexers
 };
 
 class Resources {
@@ -65,7 +70,10 @@ class Resources {
   // Whether both bits are the same lane of their resources.
   bool are_aligned(Bit a, Bit b) const { return lanes_[a] == lanes_[b]; }
 
-  Fit fit(const Resource& host, const Resource& guest);
+  Slots match(const Resource& host, const Resource& guest) const;
+
+  // It stops counting once the overhead is over `most_um2`.
+  Fit fit(const Resource& host, const Resource& guest, double most_um2 = INFINITY);
 
   // The area and the delay of the cell that would serve both.
   std::pair<double, double> price(const Resource& host, const Resource& guest, const Fit& fit,
@@ -81,17 +89,17 @@ class Resources {
   void rewire();
   Bit rewired(Bit bit) const { return bit < same_.size() ? built_[same_[bit]] : bit; }
 
+  const double input_um2;     // of a multiplexer, with its share of the buffers for the selects
   std::vector<Resource> all;  // in the order of their first cells
 
  private:
   static constexpr uint32_t kNoResource = UINT32_MAX;
 
   void add_duty(Resource& resource, const Duty& duty);
-  void widen(std::vector<Bit>& lanes, BitView more, Fill fill) const;
+  void widen(Bits& lanes, BitView more, Fill fill) const;
   bool is_same(BitView a, BitView b) const;
   bool has_source_of(const Resource& host, size_t slot, const Resource& guest, size_t guests) const;
-  void match_terms(const Resource& host, const Resource& guest, Fit& fit) const;
-  std::vector<std::vector<Bit>> slots_for(const Resource& host, const Resource& guest, const Fit& fit) const;
+  std::vector<Bits> slots_for(const Resource& host, const Resource& guest, const Fit& fit) const;
   Bits choose(const Resource& resource, View<const Way*> ways);
 
   Module& module_;

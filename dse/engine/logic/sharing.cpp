@@ -14,7 +14,10 @@ struct Round {
 constexpr Round kRounds[] = {{0.2, 0.1}, {0.5, 0.1}, {0.8, 0.8}};
 
 // These bound the work for each cell.
-constexpr size_t kMaxNeighbours = 48, kMaxStrangers = 192, kMaxTries = 4, kMaxDepth = 8;
+constexpr size_t kMaxNeighbours = 48, kMaxStrangers = 96, kMaxFits = 4, kMaxTries = 4, kMaxDepth = 8;
+
+// Of equal gains, the one that wastes least of its host comes first.
+constexpr double kWaste = 0.001;
 
 bool is_shareable(Kind kind) { return kind != Kind::Pick; }
 
@@ -30,12 +33,14 @@ class Sharer {
         live_(live),
         gates_(gates),
         least_um2_(gates.cost(Element::Register, 1, 2).area_um2),
-        facts_(resources.all.size()) {
+        facts_(resources.all.size()),
+        counted_(netlist.bit_count()) {
     for (Resource& resource : resources.all) {
       facts(resource).fan_out = live.fan_out(resource.cells[0]);
       if (resource.ways.size() > 1)
         slack.set_multiplexer(resource.cells[0], gates.delay(Element::Pick, resource.ways.size()));
       if (resource.kind == Kind::Mux) facts(resource).further_um2 = further_rows(resource);
+      count_lanes(resource);
     }
   }
 
@@ -52,6 +57,8 @@ class Sharer {
   struct Facts {
     uint32_t fan_out = 1;
     double further_um2 = 0;  // of the rows of a shifter that follow this one
+    uint32_t signals = 0;    // lanes of its operands that have one signal, and would need a multiplexer
+    uint32_t mixed = 0;      // and those that have one already
     const Resource* asked_by = nullptr;
   };
   struct Offer {
@@ -64,6 +71,23 @@ class Sharer {
 
   static Shelf shelf(const Resource& resource) {
     return {resource.kind, std::bit_width(resource.bits.size())};
+  }
+
+  // The rows of a product with a constant are one word, so a word counts once.
+  void count_lanes(const Resource& resource) {
+    if (!meets_strangers(resource)) return;
+    Facts& own = facts(resource);
+    own.signals = own.mixed = 0;
+    ++countings_;
+    for (const auto& lanes : resource.slots) {
+      for (const Bit bit : lanes) {
+        if (bit == Resources::kMixed) {
+          ++own.mixed;
+        } else if (is_signal(bit)) {
+          own.signals += std::exchange(counted_[bit], countings_) != countings_;
+        }
+      }
+    }
   }
 
   bool meets_strangers(const Resource& resource) {
@@ -86,29 +110,53 @@ class Sharer {
     return area;
   }
 
+  bool may_join(const Resource& host, const Resource& guest) const {
+    return host.takes_turns_with(guest) && slack_.has_room_for(host.cells[0], guest.cells[0]);
+  }
+
   // With the host that gains most.
   bool place(Resource& guest, double share) {
     offers_.clear();
     const auto ask = [&](Resource* host) {
       if (!host || host == &guest || !host->is_like(guest) || host->cells.empty()) return;
-      if (std::exchange(facts(*host).asked_by, &guest) == &guest || !host->takes_turns_with(guest)) return;
+      if (std::exchange(facts(*host).asked_by, &guest) == &guest || !may_join(*host, guest)) return;
       if (const double gain = gain_of(*host, guest, share); gain > 0) offers_.push_back({gain, host});
     };
     for_neighbours(guest, ask);
-    // A stranger's operands all need multiplexers.
-    const double floor = gates_.cost(Element::Pick, 2, guest.bits.size()).area_um2;
-    if (meets_strangers(guest) && floor <= share * (guest.area_um2 + facts(guest).further_um2)) {
-      const auto [kind, size] = shelf(guest);
-      for (auto each = hosts_.lower_bound({kind, size - 1}); each != hosts_.upper_bound({kind, size + 1});
-           ++each) {
-        const View<Resource*> hosts = each->second;
-        for (Resource* host : hosts.from(hosts.size() - std::min(hosts.size(), kMaxStrangers))) ask(host);
-      }
+    if (meets_strangers(guest)) {
+      for (const Offer each : best_strangers(guest, share)) ask(each.host);
     }
-    std::stable_sort(offers_.begin(), offers_.end(),
-                     [](Offer a, Offer b) { return a.gain_um2 > b.gain_um2; });
+    std::ranges::sort(offers_, {}, [](Offer each) { return std::pair(-each.gain_um2, each.host); });
     const View<Offer> best = View<Offer>(offers_).first(kMaxTries);
     return std::any_of(best.begin(), best.end(), [&](Offer each) { return join(*each.host, guest, 0); });
+  }
+
+  // A stranger's operands all need multiplexers, so its counts of lanes say about what it would gain.
+  SmallVector<Offer, kMaxFits + 1> best_strangers(const Resource& guest, double share) {
+    SmallVector<Offer, kMaxFits + 1> best;
+    const Facts& own = facts(guest);
+    const uint32_t lanes = own.signals + own.mixed;
+    if (resources_.input_um2 * own.signals > share * (guest.area_um2 + own.further_um2)) return best;
+    const auto [kind, size] = shelf(guest);
+    for (auto each = hosts_.lower_bound({kind, size - 1}), end = hosts_.upper_bound({kind, size + 1});
+         each != end; ++each) {
+      const View<Resource*> hosts = each->second;
+      for (Resource* host : hosts.from(hosts.size() - std::min(hosts.size(), kMaxStrangers))) {
+        if (host->cells.empty() || !host->is_like(guest)) continue;
+        const Facts& other = facts(*host);
+        const double wider = std::max(1.0, 1.0 * host->bits.size() / guest.bits.size());
+        const double inputs = std::min(lanes, other.signals + other.mixed) + other.signals / wider;
+        const double gain = std::min(host->area_um2, guest.area_um2) - kWaste * host->area_um2 +
+                            std::min(own.further_um2, other.further_um2) - resources_.input_um2 * inputs;
+        if (best.size() == kMaxFits && gain <= best.back().gain_um2) continue;
+        if (other.asked_by == &guest || !may_join(*host, guest)) continue;
+        best.push_back({gain, host});
+        for (size_t at = best.size() - 1; at > 0 && best[at - 1].gain_um2 < gain; --at)
+          std::swap(best[at - 1], best[at]);
+        best.resize(std::min(best.size(), kMaxFits));
+      }
+    }
+    return best;
   }
 
   // The resources that have an input in common with this one, and the registers that it is copied from.
@@ -134,21 +182,21 @@ class Sharer {
 
   double gain_of(const Resource& host, const Resource& guest, double share) {
     const double further = std::min(facts(host).further_um2, facts(guest).further_um2);
-    const Fit fit = resources_.fit(host, guest);
-    if (fit.overhead_um2 > share * (std::min(host.area_um2, guest.area_um2) + further)) return 0;
+    const double most_um2 = share * (std::min(host.area_um2, guest.area_um2) + further);
+    const Fit fit = resources_.fit(host, guest, most_um2);
+    if (fit.overhead_um2 > most_um2) return 0;
     const double saved =
         host.area_um2 + guest.area_um2 + further - resources_.price(host, guest, fit, 1).first;
     const double gain = saved - fit.overhead_um2;
     if (fit.overhead_um2 > share * saved || (fit.switched && gain < least_um2_)) return 0;
-    // Of equal gains, the one that wastes least of its host.
-    return gain * (1 + guest.area_um2 / (1000 * (host.area_um2 + guest.area_um2)));
+    return gain * (1 + kWaste * guest.area_um2 / (host.area_um2 + guest.area_um2));
   }
 
   // If the operands of both come from registers, those are merged, which takes the multiplexers out of the
   // operator's cycle.
-  void join_sources(const Resource& host, const Resource& guest, const Fit& fit, size_t depth) {
-    for (size_t slot = 0; slot < guest.slots.size() && fit.slots[slot] < host.slots.size(); ++slot) {
-      const std::vector<Bit> ours = host.slots[fit.slots[slot]], theirs = guest.slots[slot];
+  void join_sources(const Resource& host, const Resource& guest, const Slots& slots, size_t depth) {
+    for (size_t slot = 0; slot < guest.slots.size() && slots[slot] < host.slots.size(); ++slot) {
+      const Bits ours = host.slots[slots[slot]], theirs = guest.slots[slot];
       const Resource* tried = nullptr;
       for (size_t lane = 0; lane < std::min(ours.size(), theirs.size()); ++lane) {
         const Bit a = ours[lane], b = theirs[lane];
@@ -165,7 +213,7 @@ class Sharer {
 
   bool join(Resource& host, Resource& guest, size_t depth) {
     if (depth < kMaxDepth && !host.cells.empty() && !guest.cells.empty())
-      join_sources(host, guest, resources_.fit(host, guest), depth);
+      join_sources(host, guest, resources_.match(host, guest), depth);
     if (host.cells.empty() || guest.cells.empty() || !host.takes_turns_with(guest))
       return guest.cells.empty();
     const Fit fit = resources_.fit(host, guest);
@@ -205,6 +253,7 @@ class Sharer {
     }
     facts(host).fan_out = fan_out;
     resources_.merge(host, guest, fit, area);
+    count_lanes(host);
     return true;
   }
 
@@ -215,8 +264,10 @@ class Sharer {
   const Netlist& netlist_;
   const Liveness& live_;
   const Gates& gates_;
-  double least_um2_;          // a smaller gain is not worth a multiplexer and the logic of its selects
-  std::vector<Facts> facts_;  // by resource
+  double least_um2_;               // a smaller gain is not worth a multiplexer and the logic of its selects
+  std::vector<Facts> facts_;       // by resource
+  std::vector<uint32_t> counted_;  // by bit: the last counting that met it
+  uint32_t countings_ = 0;
   std::map<Shelf, std::vector<Resource*>> hosts_;
   std::map<Bit, uint32_t> added_loads_;
   std::vector<Offer> offers_;

@@ -36,6 +36,12 @@ class Slack {
   // Both are the first cells of their resources. False if a path would be too long, or lead back to its
   // start.
   bool allows(uint32_t host, uint32_t guest, const Merger& merger);
+  // A quick part of that: whether the later inputs of the two still reach the further end in time.
+  bool has_room_for(uint32_t host, uint32_t guest) const {
+    const Node &a = nodes_[host], &b = nodes_[guest];
+    return a.is_register ||
+           std::max(a.before, b.before) + std::max(a.delay, b.delay) + std::max(a.after, b.after) <= room_;
+  }
   void merge(uint32_t host, uint32_t guest, const Merger& merger);
 
   // For a cell that gets more loads.

@@ -56,7 +56,7 @@ class Translator {
     size_t most = 0, bound_bits = 0;
     Bits unbounded;
     Choices places;
-    for (const auto [array, select] : arrays) {
+    for (const auto& [array, select] : arrays) {
       most = std::max(most, windows_[array].size());
       bound_bits = std::max(bound_bits, windows_[array][0].limit.size());
       if (windows_[array][0].limit.empty()) unbounded.push_back(select);
@@ -67,7 +67,7 @@ class Translator {
     for (size_t at = 0; at < most; ++at) {
       const auto pick = [&](BitView WindowInputs::* part, size_t width) {
         Choices choices;
-        for (const auto [array, select] : arrays) {
+        for (const auto& [array, select] : arrays) {
           const BitView value = at < windows_[array].size() ? windows_[array][at].*part : BitView();
           choices.push_back({select, module_.keep(resize(value, width))});
         }
