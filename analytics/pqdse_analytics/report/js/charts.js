@@ -12,6 +12,8 @@ const MOST_SVG_ROWS = 600; // beyond this a canvas is quicker
 const MOST_MARKS = 2500;
 const SAVED_WIDTH = 520; // of the plot alone: a saved figure grows to hold its words
 const PADDING = { left: 4, top: 8, right: 20, bottom: 2 };
+const LONGEST_LABEL = 240;
+const LABELS_SHARE = 0.45; // of a chart's width
 const ERRORS_ONLY = 1; // Vega warns of each empty layer, and a filter often empties one
 
 // By name and title: {name, title, height, rows, host, view}. A chart outlives the sections that are
@@ -69,6 +71,8 @@ const legendOf = (view) => view.scenegraph().root.items[0].items.find((mark) => 
 async function embedToFit(host, name, additions, renderer) {
   let columns;
   const patch = (vega) => {
+    // Long names would leave the plot too narrow, and the legend under it.
+    for (const axis of vega.axes ?? []) axis.labelLimit = Math.min(LONGEST_LABEL, LABELS_SHARE * additions.width);
     for (const legend of vega.legends ?? []) legend.columns = columns ?? legend.columns;
     return vega;
   };

@@ -17,6 +17,6 @@ export function profileSection(view) {
       const rows = () => functions.map((row) => ({ ...row, kernel: highlighted.has(row.kernel) ? row.kernel : null }));
       return box("div.card", chart("profile", `${workload}: ${whole(total)} host cycles`, 270, rows));
     });
-  const lead = "Exclusive host cycles with no accelerator. What stays in software bounds the speed-up.";
+  const lead = "Exclusive host cycles with no accelerator. A kernel includes the functions that run only inside it.";
   return cards.length > 0 && section("profile", "Software profile", lead, box("div.grid.pair", cards));
 }

@@ -122,8 +122,9 @@ export function sensitivitySection(view) {
     .filter(({ sample, swept }) => sample.length > 1 && swept.length);
   if (samples.length)
     return section("sensitivity", "Sensitivity", lead(samples, view), effectCards(samples), pointsCard(samples, view));
+  const cure = facts.advice ? "A climb draws none." : "Widen them, or run with prune: false.";
   const reason = facts.complete
-    ? "Too few unbiased points are within the filters. Widen them, or run with prune: false."
+    ? `Too few unbiased points are within the filters. ${cure}`
     : "The points of an unfinished run are no fair sample of its space.";
   return section("sensitivity", "Sensitivity", reason);
 }

@@ -49,7 +49,7 @@ function picksTable(gains, picks) {
       ...results.map((result) => result.text(point)),
       ...(gain ? [times(gain.speedup), times(gain.edp_gain)] : []),
       point.limited_by || "–",
-      box("td.prose.wide", designText(point), built && box("p.built", `As built: ${built}`)),
+      box("td.prose.wide", box("div.brief", designText(point)), built && box("p.built", `As built: ${built}`)),
     ];
     return { cells, point };
   });
