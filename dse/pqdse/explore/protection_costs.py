@@ -21,7 +21,7 @@ _ALONE: dict[str, Point] = {
 
 
 def _variants(row: Row, orders: set[int]) -> dict[str, Point]:
-    """By name. A masked design takes long to compile, so only the orders that the study names are tried."""
+    """By name. A masked design takes long to compile, so second order is tried only if the study has it."""
     own = point_of_row(row)
     masked = {f"masking, order {each}": {"masking": each, "operators": None} for each in sorted(orders - {0})}
     variants: dict[str, Point] = {
@@ -44,7 +44,8 @@ def protection_costs(run: Run, prepared: Prepared) -> pd.DataFrame:
     tables = []
     for row in records(ranked.merge(points).drop_duplicates("kernel")):
         kernel = row["kernel"]
-        variants = _variants(row, set(points.loc[points["kernel"] == kernel, "masking"].unique().tolist()))
+        orders = set(points.loc[points["kernel"] == kernel, "masking"].unique().tolist())
+        variants = _variants(row, orders | {1} if kernel in secretive else orders)
         for name, point in variants.items():
             found = simulate_beside(
                 prepared.subjects[kernel].evaluator, row, {point_id(kernel, point): point}

@@ -49,7 +49,10 @@ def test_a_required_protection_is_set_against_none(tmp_path, opened):
 
 def test_what_a_design_cannot_have_is_given_with_its_reason(tmp_path, opened):
     page = opened(study(tmp_path, ["state"], memory="shared"))
-    assert "Use `memory: dma`" in page.locator("#protection tbody tr").last.inner_text()
+    *_, recomputation, masking = page.locator("#protection tbody tr").all_inner_texts()
+    assert "Use `memory: dma`" in recomputation
+    assert masking.startswith("masking, order 1")
+    assert "mm²" in masking
 
 
 def test_a_kernel_without_secrets_has_no_such_section(tmp_path, opened):

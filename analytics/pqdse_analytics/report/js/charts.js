@@ -13,7 +13,7 @@ const MOST_MARKS = 2500;
 const SAVED_WIDTH = 520; // of the plot alone: a saved figure grows to hold its words
 const PADDING = { left: 4, top: 8, right: 20, bottom: 2 };
 const LONGEST_LABEL = 240;
-const LABELS_SHARE = 0.45; // of a chart's width
+const LABELS_SHARE = 0.52; // of a chart's width
 const ERRORS_ONLY = 1; // Vega warns of each empty layer, and a filter often empties one
 
 // By name and title: {name, title, height, rows, host, view}. A chart outlives the sections that are

@@ -42,6 +42,6 @@ export function protectionSection(view) {
       return box("div.card", box("h3", name), box("p", subject), costTable(costs));
     });
   const lead =
-    "One call of each kernel's recommended design, or else its balanced pick, with each protection alone and against none. Duplication and recomputation include zeroisation. The host's wait is in its own cycles, with the driver.";
+    "One call of each kernel's recommended design, or else its balanced pick, with each protection alone and against none. Duplication and recomputation include zeroisation, and a masked design has banks of its own. The host's wait is in its own cycles, with the driver.";
   return cards.length > 0 && section("protection", "Protection", lead, cards);
 }
