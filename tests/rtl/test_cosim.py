@@ -134,6 +134,19 @@ KINDS = {
         "f(apart, line + 1, 2);",
         "FILL(line); f(line, line + round + 1, round); SHOW(line);",
     ),
+    "a pointer that is indexed backwards, beside a recursion's stack": (
+        """static int halves(const int* v, int n) {
+          return n < 2 ? *v : halves(v, n / 2) * 3 + halves(v + n / 2, n - n / 2);
+        }
+        int f(int* out, const int* in, int n) {
+          int copy[8] = {0};
+          for (int i = 0; i < n; i++) out[i] = copy[i & 7] = in[i - 1] & 255;
+          return halves(copy, n % 8);
+        }
+        int line[30], other[30];""",
+        "f(other, line + 7, 3);",
+        'FILL(line); printf("%d ", f(other, line + 7, round)); SHOW(other);',
+    ),
     "pointers of two widths in one array": (
         """void f(uint64_t* sums, const uint8_t* bytes) { for (int i = 0; i < 4; i++) sums[i] += bytes[i]; }
         uint64_t cells[8];""",

@@ -65,7 +65,11 @@ Interval always_touched(const RootProof& proof) {
 // tell whose the bytes between are. One array serves both.
 void add_undecidable(Overlaps& overlaps, const Plan& plan, const Proof& proof,
                      const std::vector<Extent>& extents) {
+  const auto is_callers = [&](uint32_t root) {
+    return extents[root].used && plan.roots[root].kind != ArrayKind::Local;
+  };
   for (uint32_t upper = plan.globals; upper < plan.declared; upper++) {
+    if (!is_callers(upper)) continue;
     const RootProof& proved = proof.roots[upper];
     if (!extents[upper].descends || (proved.reach && always_touched(proved).low <= proved.reach->low))
       continue;
@@ -73,7 +77,7 @@ void add_undecidable(Overlaps& overlaps, const Plan& plan, const Proof& proof,
       const Extent& extent = extents[lower];
       const bool certain = extent.source == SizeSource::Declaration || extent.source == SizeSource::User ||
                            always_touched(proof.roots[lower]).high + 1 >= extent.after;
-      if (lower != upper && extent.used && !certain) overlaps[std::minmax(lower, upper)] = false;
+      if (lower != upper && is_callers(lower) && !certain) overlaps[std::minmax(lower, upper)] = false;
     }
   }
 }
