@@ -39,6 +39,19 @@ def try_kernels(seeds: range, log: Path, keep: Path | None) -> None:
                 (keep / f"kernel{seed}.c").write_text(GENERATOR["random_kernel"](seed))
 
 
+def cycle_errors(found: list[dict[str, Any]]) -> str:
+    """Of the designs whose rows count all that their RTL does."""
+
+    def is_whole(seed: int) -> bool:
+        point = GENERATOR["random_point"](seed)
+        return {point["memory"], point.get("memory.a", "dma")} <= {"dma", "shared"}
+
+    cycles = [each["cycles"] for each in found if each["outcome"] == "right" and is_whole(each["seed"])]
+    errors = [abs(model / rtl - 1) for rtl, model in cycles]
+    row = [f"{len(errors):,}", f"{sum(each <= 0.02 for each in errors):,}", f"{max(errors, default=0):.0%}"]
+    return table(["With `dma` or `shared`", "Cycles within 2% of the RTL's", "Worst"], [row])
+
+
 def figures(args: Namespace) -> Figures:
     seeds = range(args.first, args.first + args.count)
     try_kernels(seeds, args.log, args.keep)
@@ -55,6 +68,7 @@ def figures(args: Namespace) -> Figures:
         "Calls that rightly gave an error",
     ]
     yield "random_kernels", table(header, [[f"{count:,}" for count in row]])
+    yield "random_kernels.cycles", cycle_errors(found)
     reasons = Counter(
         each["reason"].split(": ", 1)[-1][:90] for each in found if each["outcome"] == "refused"
     )
