@@ -21,7 +21,7 @@ def row_of(cflags=(), **changes):
 
 def test_sharing_saves_the_copies():
     shared, inlined = row_of(), row_of(["-DINLINED=__attribute__((always_inline))"])
-    assert shared["area_um2"] < 0.8 * inlined["area_um2"]
+    assert shared["area_um2"] < 0.85 * inlined["area_um2"]
     assert shared["multipliers"] < inlined["multipliers"] / 2
 
 

@@ -4,16 +4,11 @@ Its top is a C function that we write. It takes a selector and calls one of them
 """
 
 import hashlib
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from itertools import combinations
 from pathlib import Path
-from statistics import fmean
 from tempfile import NamedTemporaryFile
 
-from pqdse._engine import NONE, Program, Trace, Window
-from pqdse.accelerator.block.driver_time import overlap_cycles
 from pqdse.base.errors import InputError, suggest
 from pqdse.base.folders import cache_dir
 from pqdse.host.functions import Function, Signature, source_functions
@@ -21,7 +16,6 @@ from pqdse.program.kernel import Kernel, door_of
 
 _HEADERS = "#include <stddef.h>\n#include <stdint.h>\n"
 _DOORS = "/* The program's calls arrive here. */\n"
-_PARTING_CYCLES = 13  # for the driver to set and compare the bounds of two windows, on a RISC host
 _OR = "_or_"
 SELECTOR = "entry"
 _Slot = tuple[str, int]  # a type, and which of the parameters of that type
@@ -67,40 +61,6 @@ def entry_definitions(kernel: Kernel) -> dict[str, str]:
     """C that defines each entry under its own name, as a call of the kernel's function."""
     doors = kernel.sources[-1].read_text().partition(_DOORS)[2].splitlines() if kernel.entries else []
     return {name: door.replace(door_of(name), name) for name, door in zip(kernel.entries, doors, strict=True)}
-
-
-def _given_windows(door: str, program: Program) -> list[Window]:
-    """Without those behind a pointer that this door's function lacks."""
-    parameters = program.functions[0].parameters
-    passed = door.rpartition("(")[2].partition(")")[0].split(", ")
-    absent = {each.name for each, value in zip(parameters, passed, strict=False) if value == "0"}
-
-    def is_given(window: Window) -> bool:
-        own = None if window.parameter == NONE else parameters[window.parameter]
-        return not own or absent.isdisjoint(re.findall(r"\w+", own.expression or own.name))
-
-    return list(filter(is_given, program.windows))
-
-
-def door_cycles(kernel: Kernel, trace: Trace, shares: Sequence[float]) -> float:
-    """What the host spends on a mean call, over the driver's usual path for all the parameters.
-
-    Each entry has its own copy of that path, less the tests of the pointers that it lacks. Where pointers
-    share an array there is one for all, and a null pointer makes it part the windows.
-    """
-    program, windows = trace.program, trace.program.windows
-    is_copied = len({each.array for each in windows}) == len(windows)
-    passing = sum(not each.expression for each in program.functions[0].parameters)
-    pairs = sum(bool(one.may_write or other.may_write) for one, other in combinations(windows, 2))
-
-    def cycles(given: Sequence[Window]) -> int:
-        absent = len(windows) - len(given)
-        if is_copied:
-            return overlap_cycles(given) - overlap_cycles(windows) - absent
-        return passing + bool(absent) * _PARTING_CYCLES * pairs
-
-    doors = [cycles(_given_windows(door, program)) for door in entry_definitions(kernel).values()]
-    return fmean([doors[call.arguments[0]] for call in trace.invocations], shares)
 
 
 def names_in(parameter: str) -> list[str]:

@@ -12,7 +12,6 @@ from pqdse.base.messages import tell
 from pqdse.design.model import COLD, Capability, Model
 from pqdse.host.abi import with_hosts_char
 from pqdse.host.isa.x86.native_config import memory_config
-from pqdse.host.joint import door_cycles
 from pqdse.host.profile import every, function_rows, kernel_functions
 from pqdse.host.record import Share
 from pqdse.host.timing import execute
@@ -22,6 +21,7 @@ from pqdse.system.agreement import as_called, is_same_code, require_agreement
 from pqdse.system.attached import AttachedEvaluator, Use
 from pqdse.system.baselines import baseline_of, describe_host
 from pqdse.system.call_tree import call_tree
+from pqdse.system.doors import door_cycles
 from pqdse.system.placements import common_placements
 from pqdse.system.starts import common_starts, mapping_cycles
 from pqdse.system.timeline import Timeline
