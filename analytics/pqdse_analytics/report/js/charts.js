@@ -12,8 +12,6 @@ const MOST_SVG_ROWS = 600; // beyond this a canvas is quicker
 const MOST_MARKS = 2500;
 const SAVED_WIDTH = 520; // of the plot alone: a saved figure grows to hold its words
 const PADDING = { left: 4, top: 8, right: 20, bottom: 2 };
-const LONGEST_LABEL = 240;
-const LABELS_SHARE = 0.52; // of a chart's width
 const ERRORS_ONLY = 1; // Vega warns of each empty layer, and a filter often empties one
 
 // By name and title: {name, title, height, rows, host, view}. A chart outlives the sections that are
@@ -67,20 +65,23 @@ export function chart(name, title, height, rows) {
 
 const legendOf = (view) => view.scenegraph().root.items[0].items.find((mark) => mark.role === "legend");
 
-// Vega neither wraps a legend nor shrinks it, so it is given half the columns until it fits.
+// Vega neither wraps a legend nor shrinks it, so it is given half the columns until it fits. If one column is
+// too wide, long names on the axis make room.
 async function embedToFit(host, name, additions, renderer) {
   let columns;
+  let labelLimit;
   const patch = (vega) => {
-    // Long names would leave the plot too narrow, and the legend under it.
-    for (const axis of vega.axes ?? []) axis.labelLimit = Math.min(LONGEST_LABEL, LABELS_SHARE * additions.width);
     for (const legend of vega.legends ?? []) legend.columns = columns ?? legend.columns;
+    for (const axis of labelLimit ? vega.axes : []) axis.labelLimit = labelLimit;
     return vega;
   };
   for (;;) {
     const drawn = await embed(host, name, additions, { renderer, patch });
     const legend = legendOf(drawn.view);
-    const room = additions.width - PADDING.left - drawn.view.origin()[0];
-    if (!legend || legend.bounds.x2 <= room || columns === 1) return drawn;
+    const [left] = drawn.view.origin();
+    const excess = legend ? legend.bounds.x2 - (additions.width - PADDING.left - left) : 0;
+    if (excess <= 0 || labelLimit) return drawn;
+    if (columns === 1) labelLimit = Math.max(left - excess - PADDING.right, additions.width / 4);
     const entries = legend.items[0].items[0].items[0].items[0].items.length;
     const used = Math.min(columns ?? drawn.vgSpec.legends[0].columns ?? entries, entries);
     columns = Math.ceil(used / 2);
