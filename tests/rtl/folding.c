@@ -4,12 +4,14 @@
 #define ROTATE(x, n) ((x) << (n) | (x) >> (32 - (n)))
 
 // Two rounds an iteration, on different pairs of words.
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and a label
 #define MIX(a, b) a += b, b = ROTATE(b, 5) ^ a, a += ROTATE(b, 9), b += a >> 3, b = ROTATE(b, 13) ^ a, a += b
 #define DOUBLE_ROUND MIX(p, q), MIX(r, s), MIX(t, u), MIX(p, s), MIX(r, u), MIX(t, q)
 #define PERMUTE(label, count)                                                                  \
   uint32_t p = words[0], q = words[1], r = words[2], s = words[3], t = words[4], u = words[5]; \
   label for (int round = 0; round < (count); round++) DOUBLE_ROUND;                            \
   words[0] = p, words[1] = q, words[2] = r, words[3] = s, words[4] = t, words[5] = u
+// NOLINTEND(bugprone-macro-parentheses)
 
 void permute(uint32_t words[6]) { PERMUTE(, 5); }
 void permute_some(uint32_t words[6], uint8_t count) { PERMUTE(, count & 7); }

@@ -43,7 +43,7 @@ class Calls {
 
   const Program& program_;
   std::unique_ptr<Program> linked_;  // null if there are no calls
-  std::vector<Site> sites_;  // by block
+  std::vector<Site> sites_;          // by block
 };
 
 }  // namespace pqdse::compiler

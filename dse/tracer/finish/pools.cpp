@@ -158,6 +158,7 @@ class Pooler {
   std::vector<Home> merge_arrays(const std::vector<Pool>& pools) {
     std::vector<Array>& arrays = program_.arrays;
     std::vector<Home> moves;  // by array
+    moves.reserve(arrays.size());
     for (uint32_t array = 0; array < arrays.size(); array++) moves.push_back({array, 0});
     for (const Pool& pool : pools) {
       const auto size = [&](const auto& entry) { return bytes_of(entry.first); };

@@ -21,6 +21,7 @@ void blank(Instruction& instruction, bool ends_block) {
 // The ways that are never taken become one that is.
 void redirect(Instruction& exit, const std::vector<bool>& reached) {
   std::vector<uint32_t*> ways;
+  ways.reserve(exit.targets.size() + exit.operands.size());
   for (uint32_t& target : exit.targets) ways.push_back(&target);
   for (size_t at = 1; exit.opcode == Opcode::Switch && at < exit.operands.size(); at++)
     ways.push_back(&exit.operands[at].block);

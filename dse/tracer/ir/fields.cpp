@@ -2,6 +2,7 @@
 
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Support/FormatVariadic.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
@@ -159,9 +160,10 @@ void anchor_field(llvm::Function& function, const Field& field, llvm::Value* anc
       access->replaceAllUsesWith(builder.CreateSelect(
           is_null, llvm::Constant::getNullValue(access->getType()), builder.CreatePtrAdd(anchor, offset)));
       const std::string holder = source_name(*field.base), array = source_name(*anchor);
-      fault_before(*llvm::SplitBlockAndInsertIfThen(outside, access, true),
-                   {holder, holder + " points into " + array,
-                    "'" + holder + "' points outside '" + array + "'. Pass the pointer as an argument."});
+      fault_before(
+          *llvm::SplitBlockAndInsertIfThen(outside, access, true),
+          {holder, llvm::formatv("{0} points into {1}", holder, array),
+           llvm::formatv("'{0}' points outside '{1}'. Pass the pointer as an argument.", holder, array)});
     }
     access->eraseFromParent();
   }

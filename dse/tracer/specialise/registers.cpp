@@ -3,6 +3,7 @@
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Support/FormatVariadic.h>
 
 #include "tracer/ir/source.hpp"
 #include "tracer/specialise/frequencies.hpp"
@@ -74,9 +75,9 @@ void refuse_overruns(llvm::Function& function) {
       continue;
     const std::string name = source_name(*local), bytes = std::to_string(*size);
     fault_before(*access,
-                 {name, "accesses stay within " + bytes + " bytes of " + name,
-                  std::string(llvm::isa<llvm::StoreInst>(access) ? "a write" : "a read") + " at byte " +
-                      std::to_string(offset) + " is outside '" + name + "', which has " + bytes + " bytes."});
+                 {name, llvm::formatv("accesses stay within {0} bytes of {1}", bytes, name),
+                  llvm::formatv("a {0} at byte {1} is outside '{2}', which has {3} bytes.",
+                                llvm::isa<llvm::StoreInst>(access) ? "write" : "read", offset, name, bytes)});
   }
 }
 

@@ -222,9 +222,11 @@ class Reroller {
   // The one for this iteration.
   llvm::Value* choose(const std::vector<uint32_t>& nodes) {
     std::vector<llvm::Value*> values;
+    values.reserve(nodes.size());
     for (const uint32_t node : nodes) values.push_back(code_.values[node]);
     if (values.size() > kLongestChoice && llvm::all_of(values, llvm::IsaPred<llvm::ConstantInt>)) {
       std::vector<llvm::Constant*> entries;
+      entries.reserve(values.size());
       for (llvm::Value* value : values) entries.push_back(llvm::cast<llvm::Constant>(value));
       entries.resize(repeat_.iterations, entries.back());
       auto* type = llvm::ArrayType::get(values[0]->getType(), entries.size());
