@@ -4,7 +4,7 @@ import io
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import islice, repeat
 from pathlib import Path
 from typing import TextIO
 
@@ -72,6 +72,8 @@ def _csv_cell(value: object) -> str:
 
 def _csv_cells(column: Sequence[object]) -> Iterator[str]:
     values = set(column)
+    if len(values) == 1:
+        return repeat(_csv_cell(*values), len(column))
     cell = repr if set(map(type, values)) <= {int, float} else _csv_cell
     return map(dict(zip(values, map(cell, values), strict=True)).__getitem__, column)
 

@@ -99,14 +99,24 @@ class Model(ABC):
 
     def check(self, point: Point) -> None:
         """Raise InputError if the point cannot be modelled. A model adds what depends on its kernel."""
-        for name in self._limits if len(point) == len(PARAMETERS) else point:
+        limited = tuple(map(point.__getitem__, self._limits)) if len(point) == len(PARAMETERS) else None
+        if limited in self._accepted:
+            return
+        for name in point:
             allowed = self._limits.get(name.partition(".")[0])
             if allowed is not None and point[name] not in allowed:
                 raise InputError(f"{self.title} cannot model {name} {point[name]}. Change it, or the model.")
+        if limited is not None:
+            self._accepted.add(limited)
 
     def require(self, capability: Capability, purpose: str) -> None:
         if capability not in self.capabilities:
             raise InputError(f"{self.title} cannot {purpose}. Use the embedded back end.")
+
+    @cached_property
+    def _accepted(self) -> set[tuple[Value, ...]]:
+        """A sweep has few settings of the limited parameters, so each is checked once."""
+        return set()
 
     @cached_property
     def _limits(self) -> dict[str, tuple[Value, ...]]:

@@ -64,8 +64,9 @@ def _completed(listed: Listed, defaults: KernelDefaults) -> list[Point]:
         if not pragmas and point["schedule"] and point["memory"]:
             return point
         schedule = point["schedule"] or defaults.schedule
-        kind = point["memory"] or memory(schedule, tuple(map(point.get, arrays)), point["fault_detection"])
-        return settle({**point, **pragmas, "schedule": schedule, "memory": kind})
+        of_arrays = tuple(map(point.get, arrays)) if arrays else ()
+        kind = point["memory"] or memory(schedule, of_arrays, point["fault_detection"])
+        return settle(dict(point, schedule=schedule, memory=kind, **pragmas))
 
     return list(map(completed, listed.points))
 
