@@ -90,3 +90,20 @@ def test_a_32_bit_host_shares_a_count_and_a_pointer(tmp_path):
     (row,) = pqdse.confirm_rtl(tmp_path / "run").to_dict("records")
     assert row["outputs_match"]
     assert row["rtl_cycles"] < row["baseline_cycles"] / 2
+
+
+def test_a_null_pointer_that_an_assertion_refuses_is_no_fault_of_the_hardware(tmp_path):
+    (source := tmp_path / "k.c").write_text("""
+        #include <stdlib.h>
+        int f(const int a[8]) {
+          if (!a) abort();
+          int sum = 0;
+          for (int i = 0; i < 8; i++) sum ^= a[i];
+          return sum;
+        }
+        int main(void) { static int a[8] = {1, 1}; return f(a); }""")
+    found = pqdse.export_point(source, tmp_path / "out", {"memory": "dma"}, top="f", verify=True)[
+        "verification"
+    ]
+    assert (found["outputs_match"], found["random_calls"]) == (True, 200)
+    assert found["refused_calls"] > 0

@@ -115,7 +115,7 @@ def test_loads_that_are_never_used_may_reach_far_past_the_hardwares_array(tmp_pa
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", [*range(21), 53, 75, 223, 1212])
+@pytest.mark.parametrize("seed", [*range(21), 53, 75, 223, 1094, 1212])
 def test_random_kernels_match_their_c_on_calls_that_were_not_traced(seed, tmp_path):
     found = GENERATOR["check"](seed, tmp_path)
     assert found["outcome"] == "right", found["reason"]
