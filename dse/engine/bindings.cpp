@@ -6,6 +6,7 @@
 namespace pqdse {
 
 NB_MODULE(_engine, module) {
+  nb::set_leak_warnings(false);  // the command exits without collecting its cycles
   nb::register_exception_translator([](const std::exception_ptr& thrown, void*) {
     try {
       std::rethrow_exception(thrown);

@@ -47,6 +47,6 @@ def evaluate(
         secrets=secrets,
         sizes=sizes,
     )
-    columns, cells, _ = evaluate_listed(kernel, listed, backend, technology, soc, gem5_aladdin, jobs)
-    schema = pa.schema(field for field in points_schema(columns) if field.name in columns)
-    return to_frame(pa.Table.from_struct_array(pa.array(list(cells), pa.struct(schema))))
+    table = evaluate_listed(kernel, listed, backend, technology, soc, gem5_aladdin, jobs)
+    schema = pa.schema(field for field in points_schema(list(table)) if field.name in table)
+    return to_frame(pa.table(table, schema))

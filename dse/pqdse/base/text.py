@@ -3,7 +3,7 @@
 import io
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice, repeat
 from pathlib import Path
 from typing import TextIO
@@ -12,6 +12,7 @@ from pqdse.base.errors import InputError
 
 MB = 1 << 20
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_ROWS_AT_ONCE = 8192
 _UNUSABLE = re.compile("[\0\ud800-\udfff]").search
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]').search
 _SWITCHES = {
@@ -71,17 +72,27 @@ def _csv_cell(value: object) -> str:
 
 
 def _csv_cells(column: Sequence[object]) -> Iterator[str]:
+    if column and column[0] == column[-1] and column.count(column[0]) == len(column):
+        return repeat(_csv_cell(column[0]), len(column))
     values = set(column)
-    if len(values) == 1:
-        return repeat(_csv_cell(*values), len(column))
     cell = repr if set(map(type, values)) <= {int, float} else _csv_cell
     return map(dict(zip(values, map(cell, values), strict=True)).__getitem__, column)
 
 
-def write_csv(stream: TextIO, columns: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
+def _write_lines(stream: TextIO, columns: Iterable[Sequence[object]]) -> None:
     """Columns repeat their values, so formatting each value once is much quicker than `csv.writer`."""
+    lines = map(",".join, zip(*map(_csv_cells, columns), strict=True))
+    while block := list(islice(lines, _ROWS_AT_ONCE)):
+        stream.write("\n".join(block) + "\n")
+
+
+def write_csv(stream: TextIO, columns: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
     stream.write(",".join(_csv_cells(columns)) + "\n")
     remaining = iter(rows)
-    while block := list(islice(remaining, 8192)):
-        lines = zip(*map(_csv_cells, zip(*block, strict=True)), strict=True)
-        stream.write("\n".join(map(",".join, lines)) + "\n")
+    while block := list(islice(remaining, _ROWS_AT_ONCE)):
+        _write_lines(stream, zip(*block, strict=True))
+
+
+def write_csv_by_column(stream: TextIO, table: Mapping[str, Sequence[object]]) -> None:
+    write_csv(stream, list(table), ())
+    _write_lines(stream, table.values())

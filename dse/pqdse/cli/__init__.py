@@ -93,6 +93,7 @@ def main() -> None:
     cast("TextIOWrapper", sys.stdout).reconfigure(encoding="utf-8")  # whatever the locale
     try:
         _dispatch(sys.argv[1:])
+        gc.freeze()  # or the exit searches all that is left for cycles, several times
     except BrokenPipeError:  # the reader, such as `head`, has all that it wants
         os._exit(128 + signal.SIGPIPE)
     except KeyboardInterrupt:

@@ -5,7 +5,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from pqdse.base.text import write_csv
+from pqdse.base.text import write_csv_by_column
 from pqdse.cli import options
 from pqdse.design.batching import report_failures
 from pqdse.design.defaults import BACKENDS
@@ -39,9 +39,8 @@ def main(args: Namespace) -> None:
         args.inputs, args.top, args.cflags, args.args, secrets=args.secrets, sizes=args.sizes
     )
     backend = args.backend or BACKENDS[0]
-    columns, cells, rows = evaluate_listed(
-        kernel, listed, backend, args.technology, args.soc, args.gem5_aladdin, args.jobs
-    )
-    write_csv(sys.stdout, columns, cells)
+    table = evaluate_listed(kernel, listed, backend, args.technology, args.soc, args.gem5_aladdin, args.jobs)
+    write_csv_by_column(sys.stdout, table)
     sys.stdout.flush()
-    report_failures([row["reason"] for row in rows if row["status"] == "failed"], len(rows))
+    outcomes = zip(table["status"], table["reason"], strict=True)
+    report_failures([reason for status, reason in outcomes if status == "failed"], len(listed.points))

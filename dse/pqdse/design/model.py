@@ -1,9 +1,10 @@
 """The one interface between the driver and a model of an accelerator."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from enum import Flag, auto
 from functools import cached_property
+from operator import itemgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 from pqdse.base.errors import InputError
@@ -99,7 +100,7 @@ class Model(ABC):
 
     def check(self, point: Point) -> None:
         """Raise InputError if the point cannot be modelled. A model adds what depends on its kernel."""
-        limited = tuple(map(point.__getitem__, self._limits)) if len(point) == len(PARAMETERS) else None
+        limited = self._limited(point) if len(point) == len(PARAMETERS) else None
         if limited in self._accepted:
             return
         for name in point:
@@ -114,9 +115,13 @@ class Model(ABC):
             raise InputError(f"{self.title} cannot {purpose}. Use the embedded back end.")
 
     @cached_property
-    def _accepted(self) -> set[tuple[Value, ...]]:
+    def _accepted(self) -> set[Hashable]:
         """A sweep has few settings of the limited parameters, so each is checked once."""
         return set()
+
+    @cached_property
+    def _limited(self) -> Callable[[Point], Hashable]:
+        return itemgetter("schedule", *self._limits)
 
     @cached_property
     def _limits(self) -> dict[str, tuple[Value, ...]]:

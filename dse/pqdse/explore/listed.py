@@ -1,8 +1,10 @@
 """Simulating the points that a user lists, with nothing stored."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
+from itertools import repeat
 from pathlib import Path
+from typing import cast
 
 from pqdse.base.errors import InputError
 from pqdse.design.batching import Cells, check_points, evaluate_points
@@ -25,8 +27,8 @@ def evaluate_listed(
     soc: str,
     gem5_aladdin: Path | None,
     jobs: int | None,
-) -> tuple[list[str], Iterator[tuple[Value, ...]], Sequence[Cells]]:
-    """The column names and cells of the table, and the simulator's own rows."""
+) -> dict[str, list[Value]]:
+    """The table, by column."""
     technology = technology or default_technology(backend, kernel)
     prices = load_technology(technology)
     _check_labels(
@@ -41,12 +43,17 @@ def evaluate_listed(
     rows = evaluate_points(model, listed.points, jobs)
     labels = kernel.name, backend, prices.name
     names: set[str] = set()
-    parameters = parameter_columns(names.union(*listed.points))
-    cells = (
-        (*labels, *map(shown(point).get, parameters), *map(row.get, RESULT_COLUMNS))
-        for point, row in zip(listed.points, rows, strict=True)
-    )
-    return [*LABEL_COLUMNS, *parameters, *RESULT_COLUMNS], cells, rows
+    parameters, points = parameter_columns(names.union(*listed.points)), list(map(shown, listed.points))
+    return {
+        **{name: [label] * len(rows) for name, label in zip(LABEL_COLUMNS, labels, strict=True)},
+        **_by_column(points, parameters),
+        **_by_column(rows, RESULT_COLUMNS),
+    }
+
+
+def _by_column(rows: Sequence[Cells], names: Iterable[str]) -> dict[str, list[Value]]:
+    dicts = cast("list[dict[str, Value]]", rows)
+    return {name: list(map(dict.get, dicts, repeat(name))) for name in names}
 
 
 def _completed(listed: Listed, defaults: KernelDefaults) -> list[Point]:
@@ -66,7 +73,7 @@ def _completed(listed: Listed, defaults: KernelDefaults) -> list[Point]:
         schedule = point["schedule"] or defaults.schedule
         of_arrays = tuple(map(point.get, arrays)) if arrays else ()
         kind = point["memory"] or memory(schedule, of_arrays, point["fault_detection"])
-        return settle(dict(point, schedule=schedule, memory=kind, **pragmas))
+        return settle({**point, "schedule": schedule, "memory": kind, **pragmas})
 
     return list(map(completed, listed.points))
 
