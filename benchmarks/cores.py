@@ -90,7 +90,7 @@ CORES = [
         "ML-KEM NTT, inverse, product",
         ML_KEM,
         "transforms",
-        f"operators=1 banks.r=2 {TRANSFORMS} clock_ns=2.2",
+        f"operators=1 banks.r=2 {TRANSFORMS} clock_ns=2.25",
         (9061, 905, 1.39),
     ),
     Core("SHA-256", SHA_256, "compress", "banks.state=32 banks.block=64 clock_ns=2.5", (16220, 66, 2.25)),

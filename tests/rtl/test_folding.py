@@ -58,6 +58,11 @@ def test_a_limit_on_operators_trades_cycles_for_multipliers():
     assert area("complex_products", operators=1) < 0.5 * area("complex_products")
 
 
+def test_a_limit_on_operators_gives_one_multiplier_at_every_clock():
+    clocks = [step / 20 for step in range(44, 64)]
+    assert {cells("complex_products", Kind.MUL, operators=1, clock_ns=clock) for clock in clocks} == {1}
+
+
 def test_two_loops_share_the_rows_of_a_shifter():
     assert cells("two_shifts", Kind.MUX, 32) <= 6 + 2  # and one each before it and before the memory
 

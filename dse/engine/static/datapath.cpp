@@ -8,11 +8,13 @@ namespace {
 
 // Multiplexers and registers would eat up what is saved by taking turns at a smaller operator.
 constexpr size_t kSmallestLargeAdder = 24;
+// One that is idle anyway needs no registers to wait in, so it pays sooner.
+constexpr size_t kSmallestSharedAdder = 12;
 
 // Operations are of one kind if one operator could do each of them. The parts of one product, or the steps of
 // one division, are of different kinds, so that they make one operator together.
 void find_kinds(RegionGraph& graph, const Gates& gates) {
-  const double least = gates.cost(Element::Add, kSmallestLargeAdder, kSmallestLargeAdder).area_um2;
+  const auto adder_um2 = [&](size_t width) { return gates.cost(Element::Add, width, width).area_um2; };
   std::map<std::vector<size_t>, uint32_t> kinds;
   const char* instruction = nullptr;
   size_t parts[2] = {};
@@ -20,7 +22,10 @@ void find_kinds(RegionGraph& graph, const Gates& gates) {
     const Cell& cell = *operation.cell;
     if (std::exchange(instruction, cell.origin.name.stem) != cell.origin.name.stem) parts[0] = parts[1] = 0;
     const bool is_sum = cell.kind == Kind::Sum;
-    if ((!is_sum && cell.kind != Kind::Mul) || cell_cost(gates, cell).area_um2 < least) continue;
+    if (!is_sum && cell.kind != Kind::Mul) continue;
+    const double area = cell_cost(gates, cell).area_um2;
+    operation.worth_sharing = area >= adder_um2(kSmallestSharedAdder);
+    if (area < adder_um2(kSmallestLargeAdder)) continue;
     std::vector<size_t> shape;
     for (size_t term = 0; is_sum && term < cell.operands.size(); ++term) {
       if (!is_constant(cell.operands[term]))

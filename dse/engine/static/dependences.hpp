@@ -25,6 +25,7 @@ struct Operation {
   uint32_t request = kNone;           // into Body::requests
   uint32_t write = kNone;             // a variable that the region changes: into Body::writes
   uint32_t kind = kNone;              // of a large operator: into RegionGraph::kind_counts
+  bool worth_sharing = false;         // an operator that is larger than its multiplexers
   bool steady = false;                // the same in every pass
   bool narrows = false;               // more of its input bits change than it has outputs
 

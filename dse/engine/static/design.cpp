@@ -97,7 +97,9 @@ bool Design::build(Nestings& nestings) {
   const PortPools pools(datapath->logic->bodies, memories);
   delays_ = {room, datapath->delays, 0, std::vector<double>(memories.size()),
              std::vector<double>(memories.size(), compiler.sram_access_ns)};
-  delays_.turn = gates.delay(Element::Pick, 4) + gates.delay(Element::Buffer, 16);
+  // The multiplexer, the buffers of its selects, and those of the operator's further loads.
+  delays_.turn =
+      gates.delay(Element::Pick, 8) + gates.delay(Element::Buffer, 64) + gates.delay(Element::Buffer, 16);
   Paths paths;
   // The logic round the memories depends on the schedule, so its delays are taken from the last try.
   for (int attempt = 0; attempt < kMaxSchedules; ++attempt) {

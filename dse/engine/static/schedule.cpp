@@ -47,6 +47,7 @@ class Reservations {
 struct Placement {
   std::vector<int32_t> times, write_times;
   std::vector<int32_t> earliest;  // by operation
+  std::vector<double> onsets;     // by kind of operator: the furthest into its cycle that one begins
   int32_t length = 1, decided = 0;
 };
 
@@ -121,7 +122,7 @@ class Scheduler {
 
   double delay_of(uint32_t operation) const {
     // Under a limit, even an operator that is alone in its region leaves time for other regions to share it.
-    const bool is_shared = operators_ && operations_[operation].kind != kNone;
+    const bool is_shared = operators_ && operations_[operation].worth_sharing;
     return delays_.cells[operations_[operation].id] + (is_shared ? delays_.turn : 0);
   }
 
@@ -146,7 +147,11 @@ class Scheduler {
         const auto [cycle, time] = start(operation.inputs, delay_of(at));
         times[at] =
             takes_turns(operation) ? busy_[operation.kind].reserve(cycle, interval, operators_) : cycle;
-        ready_[at] = {times[at], (times[at] == cycle ? time : 0) + delay_of(at)};
+        double onset = times[at] == cycle ? time : 0;
+        // Once they share an operator, the latest input of any of them leads to the users of all.
+        if (takes_turns(operation))
+          onset = placement.onsets[operation.kind] = std::max(placement.onsets[operation.kind], onset);
+        ready_[at] = {times[at], onset + delay_of(at)};
         if (operation.is_fence) ready_[at] = {cycle + 1, 0};
       } else {
         const Request& request = requests_[operation.request];
@@ -196,12 +201,14 @@ class Scheduler {
 
   // Hold back whatever would run ahead of the pass before, until nothing does.
   bool attempt(int32_t interval, View<Precedence> wishes, Placement& placement) {
-    auto& [times, writes, earliest, length, decided] = placement;
+    auto& [times, writes, earliest, onsets, length, decided] = placement;
+    onsets.assign(busy_.size(), 0);
     times.assign(operations_.size(), 0);
     earliest.assign(operations_.size(), 0);
     writes.resize(graph_.write_inputs.size());
     for (int round = 0; round < kMaxPlacements; ++round) {
       place(interval, placement);
+      if (round == 0 && std::ranges::any_of(onsets, std::identity())) place(interval, placement);
       if (start(graph_.again, delays_.control).first >= interval) return false;
       for (size_t at = 0; at < writes.size(); ++at)
         writes[at] = start(graph_.write_inputs[at], delays_.control).first;
@@ -273,7 +280,9 @@ class Scheduler {
         const int32_t target = begins + delay_of(at) - negative_tail <= delays_.budget ? cycle : cycle - 1;
         if (!operation.narrows && !operation.is_fence && !takes_turns(operation))
           times[at] = std::max(times[at], target);
-        need(operation.inputs, times[at], delay_of(at) - (times[at] == cycle ? negative_tail : 0));
+        double tail = delay_of(at) - (times[at] == cycle ? negative_tail : 0);
+        if (takes_turns(operation)) tail = std::max(tail, delays_.budget - placement.onsets[operation.kind]);
+        need(operation.inputs, times[at], tail);
       }
     }
   }

@@ -37,7 +37,7 @@ struct Delays {
   double control = 0;            // from a variable's next value, or a branch's condition, to its register
   std::vector<double> request;   // by array: from a request's operands to the memory
   std::vector<double> response;  // by array: from the clock to the loaded word
-  double turn = 0;               // the multiplexer before an operator at which operations take turns
+  double turn = 0;               // what sharing adds to an operator
 };
 
 // Cycles after a request that it depends on. A scratchpad serves the requests of one cycle in program order
