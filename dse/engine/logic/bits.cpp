@@ -11,11 +11,12 @@ Bits counting(size_t count) {
   return numbers;
 }
 
+// Or would, if rotated.
 bool ascends(BitView bits, BitView lanes) {
-  for (size_t at = 1; at < lanes.size(); ++at) {
-    if (bits[lanes[at - 1]] >= bits[lanes[at]]) return false;
-  }
-  return true;
+  size_t descents = 0;
+  for (size_t at = 0; at < lanes.size() && descents < 2; ++at)
+    descents += bits[at ? lanes[at - 1] : lanes.back()] >= bits[lanes[at]];
+  return descents < 2;
 }
 
 }  // namespace

@@ -54,7 +54,7 @@ class Gates {
   double delay(Element element, size_t width = 1) const { return row(element, width)[4]; }
 
  private:
-  static constexpr size_t kTabulated = 129;
+  static constexpr size_t kTabulated = 513;
 
   Row row(Element element, size_t width) const {
     const auto number = static_cast<size_t>(element);

@@ -13,10 +13,16 @@ inline uint64_t mix(uint64_t hash, uint64_t value) {
 }
 
 inline uint64_t mix(uint64_t hash, View<uint32_t> values) {
-  size_t at = values.size() % 2;
-  hash = mix(hash + values.size(), at ? values[0] : 0);
-  for (; at < values.size(); at += 2) hash = mix(hash, values[at] | uint64_t{values[at + 1]} << 32);
-  return hash;
+  const auto pair_at = [&](size_t at) { return values[at] | uint64_t{values[at + 1]} << 32; };
+  size_t at = values.size() % 4;
+  for (const uint32_t value : values.first(at)) hash = mix(hash, value);
+  // Two chains, since each product waits for the one before it.
+  uint64_t other = values.size();
+  for (; at < values.size(); at += 4) {
+    hash = mix(hash, pair_at(at));
+    other = mix(other, pair_at(at + 2));
+  }
+  return mix(hash, other);
 }
 
 class HashIndex {

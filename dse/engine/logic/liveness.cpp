@@ -43,8 +43,9 @@ void Liveness::mark(const Netlist& netlist, BitView roots) {
   std::vector<uint8_t> waiting(by_id_.size());
   uint8_t* const live = live_.data();
   live[0] = live[1] = 1;
-  const auto need = [&](Bit bit) {
-    if (!live[bit]) live[bit] = waiting[netlist.driver(bit)] = 1;
+  // By value, or every store of a byte would reload them.
+  const auto need = [live, waits = waiting.data(), drivers = netlist.drivers()](Bit bit) {
+    if (!live[bit]) live[bit] = waits[drivers[bit]] = 1;
   };
   for (const Bit bit : roots) need(bit);
   for (bool again = true; std::exchange(again, false);) {
@@ -98,25 +99,28 @@ void Liveness::count_loads(const Netlist& netlist) {
   loads_.assign(live_.size(), 0);
   inputs_.reserve(3 * cells_.size());
   std::vector<uint32_t> last_user(by_id_.size());
+  uint32_t* const loads = loads_.data();
+  const View<uint32_t> drivers = netlist.drivers();
   for (const Cell* cell : cells_) {
     Facts& facts = by_id_[cell->id];
     facts.first_input = inputs_.size();
     for (size_t number = 0; number < cell->operands.size(); ++number) {
       const uint32_t gates = is_control(cell->kind, number) ? cell->bits.size() : 1;
+      uint32_t driver = 0;
       for (const Bit bit : cell->operands[number]) {
         if (!is_signal(bit)) continue;
-        loads_[bit] += gates;
-        const uint32_t driver = netlist.driver(bit);
-        if (last_user[driver] == cell->id) continue;
-        last_user[driver] = cell->id;
-        inputs_.push_back(driver);
+        loads[bit] += gates;
+        if (std::exchange(driver, drivers[bit]) == drivers[bit]) continue;
+        if (std::exchange(last_user[driver], cell->id) != cell->id) inputs_.push_back(driver);
       }
     }
     facts.inputs = inputs_.size() - facts.first_input;
   }
   for (const Cell* cell : cells_) {
     uint32_t most = 1;
-    for (const Bit bit : cell->bits) most = std::max(most, loads_[bit]);
+    // Any gap has no loads.
+    for (size_t bit = cell->bits[0], last = cell->bits.back(); bit <= last; ++bit)
+      most = std::max(most, loads[bit]);
     by_id_[cell->id].fan_out = most;
   }
 }

@@ -93,6 +93,7 @@ class Netlist {
   const Cell& cell(uint32_t id) const { return *cells_[id]; }
   Cell& edit(uint32_t id) { return *cells_[id]; }
   uint32_t driver(Bit bit) const { return drivers_[bit]; }
+  View<uint32_t> drivers() const { return drivers_; }
   size_t cell_count() const { return cells_.size(); }
   size_t bit_count() const { return bit_count_; }
 

@@ -46,7 +46,6 @@ Resources::Resources(Module& module, const Liveness& live, const Gates& gates, V
       lanes_(same_.size()),
       paired_(same_.size()) {
   std::iota(same_.begin(), same_.end(), 0);
-  built_ = same_;
   for (const Duty& duty : duties) numbers_[duty.cell] = live.has_cell(duty.cell) ? 0 : kNoResource;
   all.reserve(std::count(numbers_.begin(), numbers_.end(), 0));
   for (const Cell* cell : live.cells()) {
@@ -77,19 +76,26 @@ void Resources::add_duty(Resource& resource, const Duty& duty) {
     for (const Bit bit : cell.bits) kept.push_back(duty.value[bit - module_.cell(duty.cell).bits[0]]);
     way.operands[0] = module_.keep<Bit>(kept);
   }
-  for (size_t slot = 0; slot < resource.slots.size(); ++slot)
-    widen(resource.slots[slot], way.operands[slot], Fill::Anything);
+  if (resource.ways.size() == 1) {
+    resource.slots = way.operands;
+    return;
+  }
+  for (size_t slot = 0; slot < resource.slots.size(); ++slot) {
+    Bits lanes = resource.slots[slot];
+    widen(lanes, way.operands[slot], Fill::Anything);
+    resource.slots[slot] = arena_.keep<Bit>(lanes);
+  }
 }
 
 // Adds another source to each lane.
 void Resources::widen(Bits& lanes, BitView more, Fill fill) const {
   const bool pads = fill != Fill::Anything;
   if (pads) lanes.resize(std::max(lanes.size(), more.size()), lane_of(lanes, lanes.size(), fill));
-  for (size_t lane = 0; lane < (pads ? lanes.size() : more.size()); ++lane) {
-    const Bit bit = lane_of(more, lane, fill);
-    if (lane == lanes.size()) lanes.push_back(bit);
-    if (same(lanes[lane]) != same(bit)) lanes[lane] = kMixed;
+  const size_t both = pads ? lanes.size() : std::min(lanes.size(), more.size());
+  for (size_t lane = 0; lane < both; ++lane) {
+    if (same(lanes[lane]) != same(lane_of(more, lane, fill))) lanes[lane] = kMixed;
   }
+  lanes.append(more.from(both));
 }
 
 // In the lanes that both have.
@@ -129,7 +135,7 @@ Slots Resources::match(const Resource& host, const Resource& guest) const {
   for (uint32_t theirs = 0; theirs < guest.slots.size(); ++theirs) {
     for (uint32_t ours = 0; ours < host.slots.size(); ++ours) {
       if (host.negative[ours] != guest.negative[theirs]) continue;
-      const Bits &a = host.slots[ours], &b = guest.slots[theirs];
+      const BitView a = host.slots[ours], b = guest.slots[theirs];
       int likeness = 0;
       for (size_t lane = 0, lanes = std::min(a.size(), b.size()); lane < lanes; lane += kSampledLanes) {
         const bool both = is_signal(a[lane]) && is_signal(b[lane]);
@@ -172,7 +178,7 @@ Fit Resources::fit(const Resource& host, const Resource& guest, double most_um2)
   for (uint32_t theirs = 0; theirs < guest.slots.size() && inputs * input_um2 <= most_um2; ++theirs) {
     const uint32_t ours = fit.slots[theirs];
     const uint32_t before = inputs;
-    meet(ours < host.slots.size() ? BitView(host.slots[ours]) : BitView(), guest.slots[theirs]);
+    meet(ours < host.slots.size() ? host.slots[ours] : BitView(), guest.slots[theirs]);
     if (inputs > before && ours < host.slots.size() && has_source_of(host, ours, guest, theirs))
       inputs = before;
   }
@@ -180,8 +186,9 @@ Fit Resources::fit(const Resource& host, const Resource& guest, double most_um2)
   return fit;
 }
 
-std::vector<Bits> Resources::slots_for(const Resource& host, const Resource& guest, const Fit& fit) const {
-  std::vector<Bits> slots = host.slots;
+SmallVector<BitView, 16> Resources::slots_for(const Resource& host, const Resource& guest, const Fit& fit) {
+  std::vector<Bits>& slots = widened_;
+  slots.assign(host.slots.begin(), host.slots.end());
   for (uint32_t slot = 0; slot < host.slots.size(); ++slot) {
     if (!fit.slots.contains(slot)) widen(slots[slot], {}, Fill::Zeros);
   }
@@ -190,24 +197,27 @@ std::vector<Bits> Resources::slots_for(const Resource& host, const Resource& gue
     widen(is_new ? slots.emplace_back() : slots[fit.slots[theirs]], guest.slots[theirs],
           is_new ? Fill::Zeros : fill_of(host));
   }
-  if (host.kind != Kind::Sum) return slots;
-  for (Bits& lanes : slots) lanes.resize(std::max(host.bits.size(), guest.bits.size()));
-  return slots;
+  SmallVector<BitView, 16> views;
+  for (Bits& lanes : slots) {
+    if (host.kind == Kind::Sum) lanes.resize(std::max(host.bits.size(), guest.bits.size()));
+    views.push_back(lanes);
+  }
+  return views;
 }
 
 std::pair<double, double> Resources::price(const Resource& host, const Resource& guest, const Fit& fit,
-                                           uint32_t fan_out) const {
+                                           uint32_t fan_out) {
   if (host.kind == Kind::Register)
     return {std::max(host.area_um2, guest.area_um2), gates_.delay(Element::Buffer, fan_out)};
-  const std::vector<Bits> slots = slots_for(host, guest, fit);
-  const std::vector<BitView> operands(slots.begin(), slots.end());
+  const auto operands = slots_for(host, guest, fit);
   const Cell cell{0,        host.kind,     host.bits.size() < guest.bits.size() ? guest.bits : host.bits,
                   operands, host.negative, {}};
   return {cell_cost(gates_, cell).area_um2, cell_delay(gates_, cell, fan_out)};
 }
 
 void Resources::merge(Resource& host, Resource& guest, const Fit& fit, double area_um2) {
-  host.slots = slots_for(host, guest, fit);
+  host.slots = Operands(slots_for(host, guest, fit));
+  for (BitView& lanes : host.slots) lanes = arena_.keep(lanes);
   host.area_um2 = area_um2;
   for (Way& way : host.ways) way.operands.resize(host.slots.size());
   for (Way& way : guest.ways) {
@@ -218,8 +228,8 @@ void Resources::merge(Resource& host, Resource& guest, const Fit& fit, double ar
   if (host.kind == Kind::Sum) host.negative.resize(host.slots.size());
   for (size_t slot = 0; slot < guest.negative.size(); ++slot)
     host.negative[fit.slots[slot]] = guest.negative[slot];
-  for (size_t lane = host.bits.size(); lane < guest.bits.size(); ++lane)
-    host.bits.push_back(guest.bits[lane]);
+  if (host.bits.size() < guest.bits.size())
+    host.bits = arena_.keep<Bit>(joined(host.bits, guest.bits.from(host.bits.size())));
   host.phases.resize(std::max(host.phases.size(), guest.phases.size()));
   for (size_t at = 0; at < guest.phases.size(); ++at) host.phases[at] |= guest.phases[at];
   for (const uint32_t cell : std::exchange(guest.cells, {})) {
@@ -232,13 +242,14 @@ void Resources::merge(Resource& host, Resource& guest, const Fit& fit, double ar
 // All the operands, one after another. Lanes on which the ways agree in the same manner share a multiplexer.
 Bits Resources::choose(const Resource& resource, View<const Way*> ways) {
   struct Group {
-    std::vector<uint32_t> places;
-    std::vector<std::vector<Bit>> values;  // by source
+    Bits places;
+    std::vector<Bits> values;  // by source
   };
   std::map<std::vector<uint32_t>, Group> groups;  // by the source of each way
   const bool is_comparison = resource.kind == Kind::Equal || resource.kind == Kind::Less;
   std::vector<uint32_t> pattern(ways.size());
   Bits chosen, sources;
+  auto latest = groups.end();  // the next lane is mostly like this one
   for (size_t slot = 0; slot < resource.slots.size(); ++slot) {
     for (size_t lane = 0; lane < resource.slots[slot].size(); ++lane) {
       sources.clear();
@@ -251,7 +262,8 @@ Bits Resources::choose(const Resource& resource, View<const Way*> ways) {
       }
       chosen.push_back(sources.empty() ? 0 : sources[0]);
       if (sources.size() < 2) continue;
-      Group& group = groups[pattern];
+      if (latest == groups.end() || latest->first != pattern) latest = groups.try_emplace(pattern).first;
+      Group& group = latest->second;
       group.places.push_back(chosen.size() - 1);
       group.values.resize(sources.size());
       for (size_t at = 0; at < sources.size(); ++at) group.values[at].push_back(sources[at]);
@@ -270,6 +282,7 @@ Bits Resources::choose(const Resource& resource, View<const Way*> ways) {
 }
 
 uint32_t Resources::build(const Resource& resource, Bit advance, const Origin& origin) {
+  if (built_.empty()) built_ = same_;
   const bool keeps = resource.kind == Kind::Register;
   SmallVector<const Way*, 16> ways;
   Bits selects;
@@ -289,7 +302,7 @@ uint32_t Resources::build(const Resource& resource, Bit advance, const Origin& o
   }
   SmallVector<BitView, 16> operands;
   BitView rest = chosen;
-  for (const Bits& lanes : resource.slots) {
+  for (const BitView lanes : resource.slots) {
     operands.push_back(rest.first(lanes.size()));
     rest = rest.from(lanes.size());
   }
@@ -299,8 +312,9 @@ uint32_t Resources::build(const Resource& resource, Bit advance, const Origin& o
 }
 
 void Resources::rewire() {
+  const auto stays = [&](Bit bit) { return bit >= built_.size() || built_[bit] == bit; };
   const auto rewire = [&](BitView bits) {
-    if (std::all_of(bits.begin(), bits.end(), [&](Bit bit) { return rewired(bit) == bit; })) return bits;
+    if (std::all_of(bits.begin(), bits.end(), stays)) return bits;
     Bits changed = bits;
     for (Bit& bit : changed) bit = rewired(bit);
     return module_.keep<Bit>(changed);

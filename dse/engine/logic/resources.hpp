@@ -31,10 +31,10 @@ struct Way {
 struct Resource {
   Kind kind;
   SmallVector<uint32_t, 4> cells;
-  Bits bits;  // they stand for the same lanes of all its cells
+  BitView bits;  // they stand for the same lanes of all its cells
   std::vector<Way> ways = {};
-  std::vector<Bits> slots = {};       // for each lane, the bit that all ways give it, or kMixed
-  SmallVector<Bit, 4> negative = {};  // by slot
+  SmallVector<BitView, 3> slots = {};  // for each lane, the bit that all ways give it, or kMixed
+  SmallVector<Bit, 4> negative = {};   // by slot
   SmallVector<uint64_t, 2> phases = {};
   double area_um2 = 0;  // without its multiplexers
 
@@ -77,7 +77,7 @@ class Resources {
 
   // The area and the delay of the cell that would serve both.
   std::pair<double, double> price(const Resource& host, const Resource& guest, const Fit& fit,
-                                  uint32_t fan_out) const;
+                                  uint32_t fan_out);
 
   // Leaves the guest without cells.
   void merge(Resource& host, Resource& guest, const Fit& fit, double area_um2);
@@ -87,7 +87,7 @@ class Resources {
 
   // Once all are built: makes every cell and output use them. The cells that they replace are then dead.
   void rewire();
-  Bit rewired(Bit bit) const { return bit < same_.size() ? built_[same_[bit]] : bit; }
+  Bit rewired(Bit bit) const { return bit < built_.size() ? built_[same_[bit]] : bit; }
 
   const double input_um2;     // of a multiplexer, with its share of the buffers for the selects
   std::vector<Resource> all;  // in the order of their first cells
@@ -99,7 +99,7 @@ class Resources {
   void widen(Bits& lanes, BitView more, Fill fill) const;
   bool is_same(BitView a, BitView b) const;
   bool has_source_of(const Resource& host, size_t slot, const Resource& guest, size_t guests) const;
-  std::vector<Bits> slots_for(const Resource& host, const Resource& guest, const Fit& fit) const;
+  SmallVector<BitView, 16> slots_for(const Resource& host, const Resource& guest, const Fit& fit);
   Bits choose(const Resource& resource, View<const Way*> ways);
 
   Module& module_;
@@ -110,6 +110,8 @@ class Resources {
   std::vector<uint32_t> lanes_;                   // by bit
   std::vector<std::pair<uint32_t, Bit>> paired_;  // by bit: the last fit that paired it, and with what
   uint32_t fits_ = 0;
+  std::vector<Bits> widened_;  // the latest of slots_for()
+  Arena arena_;
 };
 
 }  // namespace pqdse::logic

@@ -16,6 +16,8 @@ constexpr Round kRounds[] = {{0.2, 0.1}, {0.5, 0.1}, {0.8, 0.8}};
 // These bound the work for each cell.
 constexpr size_t kMaxNeighbours = 48, kMaxStrangers = 96, kMaxFits = 4, kMaxTries = 4, kMaxDepth = 8;
 
+constexpr uint32_t kMaxAddedLoads = 2;
+
 // Of equal gains, the one that wastes least of its host comes first.
 constexpr double kWaste = 0.001;
 
@@ -36,20 +38,27 @@ class Sharer {
         facts_(resources.all.size()),
         counted_(netlist.bit_count()) {
     for (Resource& resource : resources.all) {
-      facts(resource).fan_out = live.fan_out(resource.cells[0]);
+      set_fan_out(resource, live.fan_out(resource.cells[0]));
       if (resource.ways.size() > 1)
         slack.set_multiplexer(resource.cells[0], gates.delay(Element::Pick, resource.ways.size()));
       if (resource.kind == Kind::Mux) facts(resource).further_um2 = further_rows(resource);
+      const View<uint32_t> inputs = live.inputs(resource.cells[0]);
+      facts(resource).follows_registers =
+          resource.kind != Kind::Register && std::all_of(inputs.begin(), inputs.end(), [&](uint32_t input) {
+            return resources.of(input) && resources.of(input)->kind == Kind::Register;
+          });
       count_lanes(resource);
     }
   }
 
   void run(Round round) {
     hosts_.clear();
+    for (Facts& each : facts_) each.asked_by = nullptr;
     for (Resource& guest : resources_.all) {
       if (guest.cells.empty() || !is_shareable(guest.kind)) continue;
       const double share = guest.kind == Kind::Register ? round.registers : round.operators;
-      if (!place(guest, share) && meets_strangers(guest)) hosts_[shelf(guest)].push_back(&guest);
+      if (!place(guest, share) && meets_strangers(guest) && has_time_for(guest, guest, true))
+        hosts_[shelf(guest)].push_back(&guest);
     }
   }
 
@@ -59,6 +68,8 @@ class Sharer {
     double further_um2 = 0;  // of the rows of a shifter that follow this one
     uint32_t signals = 0;    // lanes of its operands that have one signal, and would need a multiplexer
     uint32_t mixed = 0;      // and those that have one already
+    double unloaded_ns = 0;  // its delay, without that of its fan-out
+    bool follows_registers = false;
     const Resource* asked_by = nullptr;
   };
   struct Offer {
@@ -73,13 +84,18 @@ class Sharer {
     return {resource.kind, std::bit_width(resource.bits.size())};
   }
 
+  void set_fan_out(const Resource& resource, uint32_t fan_out) {
+    facts(resource).fan_out = fan_out;
+    facts(resource).unloaded_ns = slack_.delay(resource.cells[0]) - gates_.delay(Element::Buffer, fan_out);
+  }
+
   // The rows of a product with a constant are one word, so a word counts once.
   void count_lanes(const Resource& resource) {
     if (!meets_strangers(resource)) return;
     Facts& own = facts(resource);
     own.signals = own.mixed = 0;
     ++countings_;
-    for (const auto& lanes : resource.slots) {
+    for (const BitView lanes : resource.slots) {
       for (const Bit bit : lanes) {
         if (bit == Resources::kMixed) {
           ++own.mixed;
@@ -110,8 +126,25 @@ class Sharer {
     return area;
   }
 
-  bool may_join(const Resource& host, const Resource& guest) const {
-    return host.takes_turns_with(guest) && slack_.has_room_for(host.cells[0], guest.cells[0]);
+  // Their users are mostly merged too, but not all.
+  uint32_t fan_out_of(const Resource& host, const Resource& guest) {
+    const auto [fewer, more] = std::minmax(facts(host).fan_out, facts(guest).fan_out);
+    return more + std::min(fewer, kMaxAddedLoads);
+  }
+
+  // An estimate, to spare the fitting of those that the clock would refuse. Operands that come from registers
+  // may need no multiplexer, once those are merged.
+  bool has_time_for(const Resource& host, const Resource& guest, bool switched) {
+    const Facts &a = facts(host), &b = facts(guest);
+    const double unloaded = std::max(a.unloaded_ns, b.unloaded_ns);
+    Slack::Merger merger{unloaded + gates_.delay(Element::Buffer, fan_out_of(host, guest)), 0, 0};
+    if (switched && !(a.follows_registers && b.follows_registers))
+      merger.multiplexer = gates_.delay(Element::Pick, host.ways.size() + guest.ways.size());
+    return slack_.has_room_for(host.cells[0], guest.cells[0], merger);
+  }
+
+  bool may_join(const Resource& host, const Resource& guest, bool switched) {
+    return host.takes_turns_with(guest) && has_time_for(host, guest, switched);
   }
 
   // With the host that gains most.
@@ -119,7 +152,7 @@ class Sharer {
     offers_.clear();
     const auto ask = [&](Resource* host) {
       if (!host || host == &guest || !host->is_like(guest) || host->cells.empty()) return;
-      if (std::exchange(facts(*host).asked_by, &guest) == &guest || !may_join(*host, guest)) return;
+      if (std::exchange(facts(*host).asked_by, &guest) == &guest || !may_join(*host, guest, false)) return;
       if (const double gain = gain_of(*host, guest, share); gain > 0) offers_.push_back({gain, host});
     };
     for_neighbours(guest, ask);
@@ -137,6 +170,7 @@ class Sharer {
     const Facts& own = facts(guest);
     const uint32_t lanes = own.signals + own.mixed;
     if (resources_.input_um2 * own.signals > share * (guest.area_um2 + own.further_um2)) return best;
+    if (!has_time_for(guest, guest, true)) return best;
     const auto [kind, size] = shelf(guest);
     for (auto each = hosts_.lower_bound({kind, size - 1}), end = hosts_.upper_bound({kind, size + 1});
          each != end; ++each) {
@@ -146,10 +180,12 @@ class Sharer {
         const Facts& other = facts(*host);
         const double wider = std::max(1.0, 1.0 * host->bits.size() / guest.bits.size());
         const double inputs = std::min(lanes, other.signals + other.mixed) + other.signals / wider;
-        const double gain = std::min(host->area_um2, guest.area_um2) - kWaste * host->area_um2 +
-                            std::min(own.further_um2, other.further_um2) - resources_.input_um2 * inputs;
+        const double saved =
+            std::min(host->area_um2, guest.area_um2) + std::min(own.further_um2, other.further_um2);
+        if (resources_.input_um2 * inputs > share * saved) continue;
+        const double gain = saved - kWaste * host->area_um2 - resources_.input_um2 * inputs;
         if (best.size() == kMaxFits && gain <= best.back().gain_um2) continue;
-        if (other.asked_by == &guest || !may_join(*host, guest)) continue;
+        if (other.asked_by == &guest || !may_join(*host, guest, true)) continue;
         best.push_back({gain, host});
         for (size_t at = best.size() - 1; at > 0 && best[at - 1].gain_um2 < gain; --at)
           std::swap(best[at - 1], best[at]);
@@ -171,9 +207,10 @@ class Sharer {
         if (resource.kind == Kind::Register) visit(source);
         for (const uint32_t cell : source ? View<uint32_t>(source->cells) : View<uint32_t>(&input, 1)) {
           for (const uint32_t user : slack_.users(cell)) {
-            if (live_.cell(user).kind != resource.kind) continue;
+            Resource* neighbour = resources_.of(user);
+            if (!neighbour || neighbour->kind != resource.kind) continue;
             if (left-- == 0) return;
-            visit(resources_.of(user));
+            visit(neighbour);
           }
         }
       }
@@ -184,7 +221,7 @@ class Sharer {
     const double further = std::min(facts(host).further_um2, facts(guest).further_um2);
     const double most_um2 = share * (std::min(host.area_um2, guest.area_um2) + further);
     const Fit fit = resources_.fit(host, guest, most_um2);
-    if (fit.overhead_um2 > most_um2) return 0;
+    if (fit.overhead_um2 > most_um2 || !has_time_for(host, guest, fit.switched)) return 0;
     const double saved =
         host.area_um2 + guest.area_um2 + further - resources_.price(host, guest, fit, 1).first;
     const double gain = saved - fit.overhead_um2;
@@ -196,7 +233,7 @@ class Sharer {
   // operator's cycle.
   void join_sources(const Resource& host, const Resource& guest, const Slots& slots, size_t depth) {
     for (size_t slot = 0; slot < guest.slots.size() && slots[slot] < host.slots.size(); ++slot) {
-      const Bits ours = host.slots[slots[slot]], theirs = guest.slots[slot];
+      const BitView ours = host.slots[slots[slot]], theirs = guest.slots[slot];
       const Resource* tried = nullptr;
       for (size_t lane = 0; lane < std::min(ours.size(), theirs.size()); ++lane) {
         const Bit a = ours[lane], b = theirs[lane];
@@ -217,8 +254,7 @@ class Sharer {
     if (host.cells.empty() || guest.cells.empty() || !host.takes_turns_with(guest))
       return guest.cells.empty();
     const Fit fit = resources_.fit(host, guest);
-    // Their users are mostly merged too.
-    const uint32_t fan_out = std::max(facts(host).fan_out, facts(guest).fan_out) + 1;
+    const uint32_t fan_out = fan_out_of(host, guest);
     const auto [area, delay] = resources_.price(host, guest, fit, fan_out);
     Slack::Merger merger{delay, 0, 0};
     Bits selects;
@@ -251,7 +287,8 @@ class Sharer {
       slack_.set_delay(netlist_.driver(select), delay_of(select));
       added_loads_[select] += fit.switched + 1;
     }
-    facts(host).fan_out = fan_out;
+    set_fan_out(host, fan_out);
+    facts(host).follows_registers &= facts(guest).follows_registers;
     resources_.merge(host, guest, fit, area);
     count_lanes(host);
     return true;

@@ -65,17 +65,8 @@ bool Slack::leads_to(uint32_t from, uint32_t to) {
 }
 
 bool Slack::allows(uint32_t host, uint32_t guest, const Merger& merger) {
-  const Node &a = nodes_[host], &b = nodes_[guest];
-  const double before = std::max({a.before, b.before, merger.select}) +
-                        std::max({a.multiplexer, b.multiplexer, merger.multiplexer});
-  const double after = merger.delay + std::max(a.after, b.after);
-  if (a.is_register) {
-    // A path may both start and end at it, and so grow twice.
-    const bool grows_twice = merger.multiplexer > std::min(a.multiplexer, b.multiplexer);
-    const double slower = grows_twice ? std::max(merger.delay - std::min(a.delay, b.delay), 0.0) : 0;
-    return after <= room_ && before + slower <= room_;
-  }
-  return before + after <= room_ && !leads_to(host, guest) && !leads_to(guest, host);
+  return has_room_for(host, guest, merger) &&
+         (nodes_[host].is_register || (!leads_to(host, guest) && !leads_to(guest, host)));
 }
 
 void Slack::merge(uint32_t host, uint32_t guest, const Merger& merger) {

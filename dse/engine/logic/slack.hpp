@@ -36,13 +36,21 @@ class Slack {
   // Both are the first cells of their resources. False if a path would be too long, or lead back to its
   // start.
   bool allows(uint32_t host, uint32_t guest, const Merger& merger);
-  // A quick part of that: whether the later inputs of the two still reach the further end in time.
-  bool has_room_for(uint32_t host, uint32_t guest) const {
+  // The quick part of that: whether the later inputs of the two still reach the further end in time.
+  bool has_room_for(uint32_t host, uint32_t guest, const Merger& merger) const {
     const Node &a = nodes_[host], &b = nodes_[guest];
-    return a.is_register ||
-           std::max(a.before, b.before) + std::max(a.delay, b.delay) + std::max(a.after, b.after) <= room_;
+    const double before = std::max({a.before, b.before, merger.select}) +
+                          std::max({a.multiplexer, b.multiplexer, merger.multiplexer});
+    const double after = merger.delay + std::max(a.after, b.after);
+    if (!a.is_register) return before + after <= room_;
+    // A path may both start and end at it, and so grow twice.
+    const bool grows_twice = merger.multiplexer > std::min(a.multiplexer, b.multiplexer);
+    const double slower = grows_twice ? std::max(merger.delay - std::min(a.delay, b.delay), 0.0) : 0;
+    return after <= room_ && before + slower <= room_;
   }
   void merge(uint32_t host, uint32_t guest, const Merger& merger);
+
+  double delay(uint32_t cell) const { return nodes_[cell].delay; }
 
   // For a cell that gets more loads.
   bool allows_delay(uint32_t cell, double delay) const;

@@ -77,14 +77,14 @@ Bit Pipelines::connect_stages(Bit start) {
   return module_.any(entries_.back());
 }
 
-// Adds the registers that keep a cell's bits until this cycle.
-void Pipelines::hold_until(uint32_t id, int32_t cycle) {
+// A cell's bits in this cycle. Adds the registers that keep them so long.
+BitView Pipelines::held_until(uint32_t id, int32_t cycle) {
   Copies& copies = copies_[id];
   copies.last_read = std::max(copies.last_read, cycle);
-  copies.depth =
+  size_t depth =
       copies.expires < 0 || cycle <= copies.expires ? 0 : (cycle - copies.expires - 1) / interval_ + 1;
-  if (copies.steady) copies.depth = std::min<size_t>(copies.depth, 1);
-  for (size_t size = copies.chain.size(); size <= copies.depth; ++size) {
+  if (copies.steady) depth = std::min<size_t>(depth, 1);
+  for (size_t size = copies.chain.size(); size <= depth; ++size) {
     module_.section(sections.back());
     // A shared cell gives a steady value only in its own stage.
     const Bit enable =
@@ -92,23 +92,19 @@ void Pipelines::hold_until(uint32_t id, int32_t cycle) {
     const Name name(lowered_.logic.cell(id).origin.name.stem, "_q", size);
     copies.chain.push_back(module_.delayed(name, copies.chain.back(), enable));
   }
+  return copies.chain[depth];
 }
 
 // The datapath's bits as they are in this cycle of the region.
 void Pipelines::append_at(BitView bits, int32_t cycle, SmallVector<Bit, 256>& found) {
-  const Netlist& logic = lowered_.logic;
-  SmallVector<uint32_t, 16> drivers;
-  for (const Bit bit : bits) {
-    if (is_signal(bit) && (drivers.empty() || drivers.back() != logic.driver(bit)))
-      drivers.push_back(logic.driver(bit));
-  }
-  std::sort(drivers.begin(), drivers.end());
-  for (const uint32_t id : drivers) hold_until(id, cycle);
   found.append(bits);
-  for (Bit* bit = found.end() - bits.size(); bit != found.end(); ++bit) {
+  uint32_t driver = 0;
+  const Bit* held = nullptr;
+  for (Bit *bit = found.end() - bits.size(), *const end = found.end(); bit != end; ++bit) {
     if (!is_signal(*bit)) continue;
-    const Copies& copies = copies_[logic.driver(*bit)];
-    *bit = copies.chain[copies.depth][datapath_.positions[*bit]];
+    if (const uint32_t next = lowered_.logic.driver(*bit); next != driver)
+      held = held_until(driver = next, cycle).begin();
+    *bit = held[datapath_.positions[*bit]];
   }
 }
 

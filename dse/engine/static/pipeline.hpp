@@ -62,7 +62,6 @@ class Pipelines {
     int32_t expires = -1;           // the last cycle of those as made; -1 for a variable that stays
     int32_t last_read = -1;
     bool steady = false;
-    size_t depth = 0;  // of the copy that at() is reading
   };
 
   void add_registers(View<BitView> arguments);
@@ -73,7 +72,7 @@ class Pipelines {
   void enrol(const Operation& operation);
   void add_guards(const RegionGraph& graph, const Schedule& schedule);
   Slot& slot_at(SlotNumber place);
-  void hold_until(uint32_t id, int32_t cycle);
+  BitView held_until(uint32_t id, int32_t cycle);
   void append_at(BitView bits, int32_t cycle, SmallVector<Bit, 256>& found);
 
   Module& module_;
