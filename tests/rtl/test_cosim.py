@@ -20,6 +20,8 @@ PRELUDE = """#include <stdint.h>
 #define SHOW(array) EACH(array) printf("%lld ", (long long)array[i])
 #define FILL(array) EACH(array) array[i] = random() ^ random() << 9
 """
+BESIDE_A_TAG = """void f(uint8_t tag[5], uint32_t* row, unsigned back) { *(row - back % 16) += tag[back % 5]++; }
+uint8_t tag[5]; uint32_t cells[24];"""
 # By kind: the kernel `f` and its data, the traced calls, and the calls that are made 20 times afresh.
 KINDS = {
     "stops early": (
@@ -133,6 +135,11 @@ KINDS = {
         int16_t line[48], apart[48];""",
         "f(apart, line + 1, 2);",
         "FILL(line); f(line, line + round + 1, round); SHOW(line);",
+    ),
+    "indexed backwards as far as a declared array": (
+        BESIDE_A_TAG,
+        "f(tag, cells + 20, 1);",
+        "FILL(cells); f((uint8_t*)cells, cells + 2 + round % 16, round); SHOW(cells);",
     ),
     "a pointer that is indexed backwards, beside a recursion's stack": (
         """static int halves(const int* v, int n) {
@@ -275,6 +282,16 @@ def test_a_word_that_reaches_into_a_narrower_neighbour_is_an_error(memory, tmp_p
     }
     uint64_t words[8]; uint8_t mark;"""
     source = write_program(tmp_path, kernel, "f(words, &mark, 1);", "f(words, (uint8_t*)words + 57, 7);")
+    pqdse.export_point(source, tmp_path / "out", DMA | {"memory": memory}, top="f")
+    with pytest.raises(pqdse.PqdseError, match="overlap"):
+        pqdse.cosim(tmp_path / "out", source, args="fresh")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("memory", ["cache", "dma", "shared"])
+def test_a_word_below_its_pointer_that_holds_a_neighbours_last_byte_is_an_error(memory, tmp_path):
+    fresh = "f((uint8_t*)cells, cells + 5, 4);"
+    source = write_program(tmp_path, BESIDE_A_TAG, "f(tag, cells + 20, 1);", fresh)
     pqdse.export_point(source, tmp_path / "out", DMA | {"memory": memory}, top="f")
     with pytest.raises(pqdse.PqdseError, match="overlap"):
         pqdse.cosim(tmp_path / "out", source, args="fresh")
