@@ -20,7 +20,9 @@ PRELUDE = """#include <stdint.h>
 #define SHOW(array) EACH(array) printf("%lld ", (long long)array[i])
 #define FILL(array) EACH(array) array[i] = random() ^ random() << 9
 """
-BESIDE_A_TAG = """void f(uint8_t tag[5], uint32_t* row, unsigned back) { *(row - back % 16) += tag[back % 5]++; }
+BESIDE_A_TAG = """void f(uint8_t tag[5], uint32_t* row, unsigned back) {
+  *(row - back % 16) += tag[back % 5]++;
+}
 uint8_t tag[5]; uint32_t cells[24];"""
 # By kind: the kernel `f` and its data, the traced calls, and the calls that are made 20 times afresh.
 KINDS = {
