@@ -65,6 +65,15 @@ def test_hardware_that_differs_from_the_c_is_found(handoff, tmp_path, body, faul
     assert any(line.startswith("mode = ") for line in found.fault)
 
 
+@pytest.mark.slow
+def test_a_read_through_null_in_a_valid_call_is_found_though_the_result_is_right(tmp_path):
+    source = written(tmp_path, "k.c", "return in[0] + calls;")
+    spec = pqdse.export_point(source, tmp_path / "out", DMA, top="f")
+    careful = resolve_kernel([written(tmp_path, "k.c", "return (in ? in[0] : 0) + calls;")], "f")
+    found = random_calls(tmp_path / "out", spec, careful, Trial(calls=1000))
+    assert "it reads in, which is null" in found.fault[0]
+
+
 def test_calls_keep_to_stated_ranges_and_unreached_code_is_named(tmp_path):
     body = f"""if (mode > 3) __builtin_unreachable();
       {LOOP} {{ __builtin_assume(in[i] < 3329); out[i] = in[i] << mode; }}
@@ -115,7 +124,7 @@ def test_loads_that_are_never_used_may_reach_far_past_the_hardwares_array(tmp_pa
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", [*range(21), 53, 75, 223, 1094, 1212])
+@pytest.mark.parametrize("seed", [*range(21), 53, 75, 223, 1094, 1212, 1766])
 def test_random_kernels_match_their_c_on_calls_that_were_not_traced(seed, tmp_path):
     found = GENERATOR["check"](seed, tmp_path)
     assert found["outcome"] == "right", found["reason"]

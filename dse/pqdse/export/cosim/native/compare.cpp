@@ -24,7 +24,6 @@ struct Permit {
   uint32_t status = 0;
   std::string stray;  // an access that the C did not make, which only an error status excuses
   std::string wild;   // one that nothing excuses
-  std::string null;   // a read through a null pointer, which only a call that was left out excuses
 };
 Permit permit;
 
@@ -118,11 +117,6 @@ std::string difference(const std::string& what, uint64_t hardware, uint64_t soft
 std::string judge(const Call& call, const Run& software, uint64_t result,
                   const std::vector<std::vector<uint8_t>>& expected) {
   if (!permit.wild.empty()) return permit.wild;
-  if (!permit.null.empty()) {
-    // The mover fetches what every valid call reads, before the core finds that this one is not.
-    const unsigned causes = pqdse_plan.cause(permit.status) & excuses(call, software);
-    return software.ending == Ending::LeftOut || causes == PQDSE_UNREACHED ? "" : permit.null;
-  }
   if (permit.status) {
     const bool excused = pqdse_plan.cause(permit.status) & excuses(call, software);
     return excused ? "" : "it ends with an error status, although the C breaks no such assumption";
@@ -149,8 +143,10 @@ bool may_access(uintptr_t address, bool write) {
   for (size_t window = 0; window < windows().size(); window++) {
     const Extent around = call.surroundings(window);
     if (!write && !call.pointers[window] && address < windows()[window].bytes + kPageBytes) {
-      permit.null = "it reads " + std::string(windows()[window].name) + ", which is null";
-      return false;
+      // The mover fetches what every valid call reads. A bus error would stop the core before it could say
+      // which assumption this call breaks.
+      permit.stray = "it reads " + std::string(windows()[window].name) + ", which is null";
+      return true;
     }
     if (!around.holds(address)) continue;
     if (write && permit.software->touches[window][address - around.begin] & kWritten) return true;
@@ -176,7 +172,7 @@ Verdict compare(const Call& call, Purpose purpose) {
   reduce_outputs(call);
   const std::vector<std::vector<uint8_t>> expected = memory_around(call);
   call.lay_out();
-  permit = {&call, &software, readable_pages(call, software), 0, "", "", ""};
+  permit = {&call, &software, readable_pages(call, software), 0, "", ""};
   uint64_t limit = kSpareCycles + kCyclesPerStep * software.steps;
   for (const pqdse_buffer& window : windows()) limit += kCyclesPerByte * window.bytes;
   pqdse_limit_cycles(limit);

@@ -92,7 +92,7 @@ extern "C" uint8_t pqdse_memory_read(unsigned long long on_bus, int bytes, unsig
   const uintptr_t address = host_address(on_bus);
   *data = 0;
   if (!is_allowed(address, false) || !is_allowed(address + bytes - 1, false)) return 0;
-  std::memcpy(data, bytes_at(address), bytes);
+  if (is_mapped(address, false)) std::memcpy(data, bytes_at(address), bytes);
   return 1;
 }
 

@@ -14,7 +14,7 @@ bool is_mapped(uintptr_t address, bool write);
 // Before each call, since the program may have mapped or protected memory meanwhile.
 void forget_addresses();
 
-// Defined beside pqdse_acquire. False gives a bus error.
+// Defined beside pqdse_acquire. False gives a bus error. An allowed read where nothing is mapped gives zeros.
 bool may_access(uintptr_t address, bool write);
 
 inline uint8_t* bytes_at(uintptr_t address) {
