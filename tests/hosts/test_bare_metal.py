@@ -112,7 +112,7 @@ def test_a_file_that_the_host_cannot_run_is_refused(elf, tmp_path):
     ]:
         with pytest.raises(InputError, match=complaint):
             pqdse.profile(path, top="f", soc=soc)
-    with pytest.raises(InputError, match="no function 'ff'"):
+    with pytest.raises(InputError, match=f"{good.name} has no function 'ff'"):
         pqdse.profile(good, top="ff", soc="ibex")
 
 

@@ -69,15 +69,17 @@ class Bench(ABC):
 
     def _address(self, function: str) -> int:
         addresses = set(self._image.addresses_of(function))
+        first, *others = self._program.sources
+        where = f"The program of '{self._program.name}'" if others else first.name
         if len(addresses) > 1:
             raise InputError(
-                f"'{self._program.name}' has {len(addresses)} functions named '{function}'. "
+                f"{where} has {len(addresses)} functions named '{function}'. "
                 "Give the one to time a name of its own."
             )
         if not addresses:
             cure = suggest(function, (symbol.name for symbol in self._image.functions))
             raise InputError(
-                f"'{self._program.name}' has no function '{function}'. A static one is removed if nothing "
+                f"{where} has no function '{function}'. A static one is removed if nothing "
                 f"uses its result. {cure if cure.startswith('Did') else ''}".strip()
             )
         return addresses.pop()
