@@ -4,4 +4,4 @@ import sys
 
 
 def tell(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
+    print(f"{message}\n", end="", file=sys.stderr, flush=True)  # one write, so threads' lines stay whole
