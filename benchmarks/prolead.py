@@ -40,10 +40,10 @@ class Case(NamedTuple):
 
 CASES = (
     Case("gate", "One AND", 2, 1, 64_000),
-    Case("ring", "Rounds whose gadgets feed each other", 4, 1, 320_000),
-    Case("chi", "Rounds whose gadgets feed themselves", 3, 1, 320_000),
-    Case("arx", "Rounds with an adder, whose levels share random wires", 8, 1, 256_000),
-    Case("gate", "One AND", 2, 2, 128_000),
+    Case("ring", "Rounds whose gadgets feed each other", 4, 1, 2_048_000),
+    Case("chi", "Rounds whose gadgets feed themselves", 3, 1, 1_536_000),
+    Case("arx", "Rounds with an adder, whose levels share random wires", 8, 1, 384_000),
+    Case("gate", "One AND", 2, 2, 384_000),
 )
 
 
